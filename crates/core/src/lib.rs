@@ -1,0 +1,4 @@
+//! What every SuperDARN crate shares.
+
+pub mod parallel;
+pub mod pool;

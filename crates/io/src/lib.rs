@@ -1,0 +1,1 @@
+//! SuperDARN file formats.

@@ -1,0 +1,2 @@
+//! SuperDARN numerics.
+#![no_std]

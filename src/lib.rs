@@ -1,0 +1,1 @@
+//! SuperDARN radar data to convection maps.
