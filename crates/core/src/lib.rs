@@ -1,4 +1,5 @@
 //! What every SuperDARN crate shares.
 
+pub mod device;
 pub mod parallel;
 pub mod pool;
