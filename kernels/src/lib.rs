@@ -1,2 +1,52 @@
-//! SuperDARN numerics.
+//! SuperDARN's numerics, written once and run on SIMD CPUs and CUDA GPUs with the same bits.
+//!
+//! Kernels are generic over [`lanes::Lanes`]. They never allocate and know nothing of files or
+//! records: the caller lays out plain arrays and lends scratch memory.
+//!
+//! ```
+//! use superdarn_kernels::lanes::{Isa, Lanes, Task};
+//!
+//! struct Phase(f64, f64);
+//!
+//! impl Task for Phase {
+//!     type Output = f64;
+//!
+//!     #[inline(always)]
+//!     fn run<L: Lanes>(self) -> f64 {
+//!         superdarn_kernels::math::atan2(L::splat(self.1), L::splat(self.0)).lane(0)
+//!     }
+//! }
+//!
+//! for isa in Isa::available() {
+//!     assert_eq!(isa.run(Phase(0.0, 2.0)), std::f64::consts::FRAC_PI_2);
+//! }
+//! ```
 #![no_std]
+#![cfg_attr(target_arch = "nvptx64", feature(core_float_math))]
+
+// On the CPU, `sqrt` and `mul_add` are only stable in std.
+#[cfg(not(target_arch = "nvptx64"))]
+extern crate std;
+
+/// Declares a struct of plain numbers that has one layout on the host and on the GPU.
+macro_rules! plain_data {
+    ($($item:item)*) => {$(
+        #[derive(Clone, Copy, Debug, Default, PartialEq)]
+        #[cfg_attr(not(target_arch = "nvptx64"), derive(bytemuck::Pod, bytemuck::Zeroable))]
+        #[repr(C)]
+        $item
+    )*};
+}
+
+pub mod fitacf3;
+pub mod lanes;
+pub mod math;
+
+/// Narrows a result for storing. Every NaN becomes the same NaN, whatever device made it.
+#[inline(always)]
+pub fn narrow(value: f64) -> f32 {
+    const INFINITY: u32 = 0xff << 23;
+    // Done on the bits, since the compiler may replace one NaN with another in float operations.
+    let bits = (value as f32).to_bits();
+    f32::from_bits(if bits << 1 > INFINITY << 1 { INFINITY | 1 << 22 } else { bits })
+}

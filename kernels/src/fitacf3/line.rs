@@ -1,0 +1,77 @@
+//! Weighted least-squares straight lines.
+
+use crate::lanes::{Divisor, Lanes};
+
+/// A fitted line, `y = intercept + slope * x`.
+#[derive(Clone, Copy)]
+pub(super) struct Line<L> {
+    pub intercept: L,
+    pub slope: L,
+    pub intercept_variance: L,
+    pub slope_variance: L,
+    pub chi_squared: L,
+}
+
+/// Sums over the points of 1, x, y, x² and xy, each divided by the point's variance.
+#[derive(Clone, Copy)]
+pub(super) struct Sums<L> {
+    pub one: L,
+    pub x: L,
+    pub y: L,
+    pub xx: L,
+    pub xy: L,
+}
+
+impl<L: Lanes> Sums<L> {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self { one: L::zero(), x: L::zero(), y: L::zero(), xx: L::zero(), xy: L::zero() }
+    }
+
+    /// Adds a point. A caller that ignores some of the results does not pay for their sums.
+    #[inline(always)]
+    pub fn add(&mut self, x: f64, x_squared: f64, y: L, variance: Divisor<L>) {
+        self.one = self.one + variance.reciprocal();
+        self.x = self.x + variance.divide(L::splat(x));
+        self.y = self.y + variance.divide(y);
+        self.xx = self.xx + variance.divide(L::splat(x_squared));
+        self.xy = self.xy + variance.divide(y * x);
+    }
+
+    /// The slope of the best line through the origin.
+    #[inline(always)]
+    pub fn slope_through_origin(&self) -> L {
+        self.xy / self.xx
+    }
+
+    /// The best line, with its chi-squared still to be summed.
+    #[inline(always)]
+    pub fn line(&self) -> Line<L> {
+        let determinant = self.one * self.xx - self.x * self.x;
+        Line {
+            intercept: (self.xx * self.y - self.x * self.xy) / determinant,
+            slope: (self.one * self.xy - self.x * self.y) / determinant,
+            intercept_variance: self.xx / determinant,
+            slope_variance: self.one / determinant,
+            chi_squared: L::zero(),
+        }
+    }
+}
+
+/// Where a point with this standard deviation takes part in a fit. A NaN does, and spoils it.
+#[inline(always)]
+pub(super) fn counts<L: Lanes>(sigma: L) -> L::Mask {
+    !sigma.le(L::zero())
+}
+
+/// The variance of a point, as a divisor that gives zero for points that do not count.
+#[inline(always)]
+pub(super) fn variance<L: Lanes>(sigma: L) -> Divisor<L> {
+    Divisor::masked(sigma.square(), counts(sigma))
+}
+
+/// A point's term of chi-squared.
+#[inline(always)]
+pub(super) fn misfit<L: Lanes>(residual: L, sigma: L) -> L {
+    (residual / sigma).square().or_zero(counts(sigma))
+}

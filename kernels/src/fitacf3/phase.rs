@@ -1,0 +1,164 @@
+//! Phase unwrapping, and the fits to the phase of the ACF and the XCF.
+
+use core::f64::consts::{PI, TAU};
+
+use super::line::{self, Line, Sums};
+use super::{Lag, Period, Rows, ScratchMemory};
+use crate::lanes::{Divisor, Lanes, Mask};
+use crate::math;
+
+/// Fits a line through the origin to the ACF's phase, and leaves its weights in the scratch memory.
+#[inline(always)]
+pub(super) fn fit_acf<L: Lanes>(
+    period: &Period<'_>,
+    acf: &Rows<'_, [f32; 2]>,
+    decay_rate: L,
+    scratch: &mut (impl ScratchMemory<L> + ?Sized),
+) -> Line<L> {
+    let lags = period.mode.lags;
+    measure(lags, acf, scratch);
+    let samples = 2.0 * period.sounding.averages;
+    for (index, lag) in lags.iter().enumerate() {
+        let slot = &mut scratch[index];
+        let correlation = math::exp(-decay_rate.abs() * lag.time_s);
+        let sigma = ((slot.interference * correlation.square().recip() - 1.0) / samples).sqrt();
+        slot.sigma = sigma.or_zero(L::zero().lt(slot.listening));
+    }
+
+    let rough_slope = slope_between_neighbours(lags, scratch);
+    let (mut wrapped, mut unwrapped) = (Sums::new(), Sums::new());
+    for (index, &Lag { time_s: t, .. }) in lags.iter().enumerate() {
+        let slot = &mut scratch[index];
+        slot.variance = line::variance(slot.sigma);
+        slot.alternative = nearest_turn(slot.value, rough_slope * t);
+        wrapped.add(t, t * t, slot.value, slot.variance);
+        unwrapped.add(t, t * t, slot.alternative, slot.variance);
+    }
+
+    // Keep the unwrapped phases only where they fit a line better.
+    let (wrapped_slope, unwrapped_slope) = (wrapped.slope_through_origin(), unwrapped.slope_through_origin());
+    let (mut wrapped_misfit, mut unwrapped_misfit) = (L::zero(), L::zero());
+    for (index, &Lag { time_s: t, .. }) in lags.iter().enumerate() {
+        let slot = &scratch[index];
+        wrapped_misfit = wrapped_misfit + slot.variance.divide((wrapped_slope * t - slot.value).square());
+        unwrapped_misfit =
+            unwrapped_misfit + slot.variance.divide((unwrapped_slope * t - slot.alternative).square());
+    }
+    let better = unwrapped_misfit.lt(wrapped_misfit);
+    let slope = L::select(better, unwrapped_slope, wrapped_slope);
+
+    let mut chi_squared = L::zero();
+    for (index, lag) in lags.iter().enumerate() {
+        let slot = &scratch[index];
+        let phase = L::select(better, slot.alternative, slot.value);
+        chi_squared = chi_squared + line::misfit(phase - slope * lag.time_s, slot.sigma);
+    }
+    Line {
+        intercept: L::zero(),
+        slope,
+        intercept_variance: L::zero(),
+        slope_variance: wrapped.xx.recip(),
+        chi_squared,
+    }
+}
+
+/// Returns the XCF's phase at lag zero and a line fitted to its phase, with the ACF's weights.
+#[inline(always)]
+pub(super) fn fit_xcf<L: Lanes>(
+    lags: &[Lag],
+    xcf: &Rows<'_, [f32; 2]>,
+    acf_slope: L,
+    scratch: &mut (impl ScratchMemory<L> + ?Sized),
+) -> (L, Line<L>) {
+    let lag0_phase = measure(lags, xcf, scratch);
+    give_first_lag_the_seconds_weight(lags.len(), scratch);
+
+    let mut sums = Sums::new();
+    for (index, &Lag { time_s: t, .. }) in lags.iter().enumerate() {
+        let slot = &mut scratch[index];
+        slot.value = nearest_turn(slot.value, acf_slope * t);
+        sums.add(t, t * t, slot.value, slot.variance);
+    }
+    let slope = sums.slope_through_origin();
+
+    let mut sums = Sums::new();
+    for (index, &Lag { time_s: t, .. }) in lags.iter().enumerate() {
+        let slot = &mut scratch[index];
+        slot.value = nearest_turn(slot.value, slope * t);
+        sums.add(t, t * t, slot.value, slot.variance);
+    }
+    let mut fit = sums.line();
+    for (index, lag) in lags.iter().enumerate() {
+        let slot = &scratch[index];
+        fit.chi_squared =
+            fit.chi_squared + line::misfit(slot.value - fit.intercept - fit.slope * lag.time_s, slot.sigma);
+    }
+    (lag0_phase, fit)
+}
+
+/// Stores the phase of each lag that was received, and returns the first lag's, received or not.
+#[inline(always)]
+fn measure<L: Lanes>(
+    lags: &[Lag],
+    products: &Rows<'_, [f32; 2]>,
+    scratch: &mut (impl ScratchMemory<L> + ?Sized),
+) -> L {
+    let mut phase = L::zero();
+    for index in (0..lags.len()).rev() {
+        let (real, imaginary) = products.at::<L>(index);
+        phase = math::atan2(imaginary, real);
+        let slot = &mut scratch[index];
+        slot.value = phase.or_zero(L::zero().lt(slot.listening));
+    }
+    phase
+}
+
+/// The weighted mean slope between successive received lags, leaving out steps that wrap.
+#[inline(always)]
+fn slope_between_neighbours<L: Lanes>(lags: &[Lag], scratch: &(impl ScratchMemory<L> + ?Sized)) -> L {
+    let (mut slopes, mut weights) = (L::zero(), L::zero());
+    // A NaN phase makes no step, which is what a lane needs until it has received a lag.
+    let (mut last_phase, mut last_sigma, mut last_time) = (L::splat(f64::NAN), L::zero(), L::zero());
+    for (index, lag) in lags.iter().enumerate() {
+        let (slot, time) = (&scratch[index], L::splat(lag.time_s));
+        let received = L::zero().lt(slot.listening);
+        let step = slot.value - last_phase;
+        let counted = received & step.abs().lt(L::splat(PI));
+        let variance = Divisor::new(((slot.sigma + last_sigma) * 0.5).square());
+        slopes = slopes + (variance.divide(step) / (time - last_time)).or_zero(counted);
+        weights = weights + variance.reciprocal().or_zero(counted);
+        last_phase = L::select(received, slot.value, last_phase);
+        last_sigma = L::select(received, slot.sigma, last_sigma);
+        last_time = L::select(received, time, last_time);
+    }
+    slopes / weights
+}
+
+/// The XCF's phase is uncertain even at lag zero, where the ACF's is not.
+#[inline(always)]
+fn give_first_lag_the_seconds_weight<L: Lanes>(lags: usize, scratch: &mut (impl ScratchMemory<L> + ?Sized)) {
+    let (mut received, mut sigma, mut end) = (L::zero(), L::zero(), 0);
+    while end < lags && received.lt(L::splat(2.0)).any() {
+        let slot = &scratch[end];
+        sigma = L::select(received.lt(L::splat(2.0)) & L::zero().lt(slot.listening), slot.sigma, sigma);
+        received = received + slot.listening;
+        end += 1;
+    }
+    let (variance, mut waiting) = (line::variance(sigma), L::mask(true));
+    for index in 0..end {
+        let slot = &mut scratch[index];
+        let first = waiting & L::zero().lt(slot.listening);
+        slot.sigma = L::select(first, sigma, slot.sigma);
+        slot.variance = Divisor::select(first, variance, slot.variance);
+        waiting = waiting & !first;
+    }
+}
+
+/// Adds to `phase` the whole turns that bring it nearest to `predicted`.
+#[inline(always)]
+fn nearest_turn<L: Lanes>(phase: L, predicted: L) -> L {
+    // RST quirk (`phase_correction`): the turns are rounded to five decimals first, so that the
+    // step to the next whole turn comes at 0.499995 and not at a half.
+    let turns = (predicted - phase) * (1.0 / TAU);
+    phase + (turns + L::splat(5e-6).times_sign_of(turns)).nearest() * TAU
+}

@@ -1,0 +1,137 @@
+//! Lag selection, and the exponential and Gaussian fits to the decay of power.
+
+use super::line::{self, Line, Sums};
+use super::{Gate, Period, Rows, ScratchMemory};
+use crate::lanes::{Divisor, Lanes, Mask};
+use crate::math;
+
+/// The fewest lags that a gate may have.
+const MIN_LAGS: f64 = 3.0;
+/// A lag can end the ACF only if at least this share of its power is the gate's own.
+const MIN_OWN_POWER_SHARE: f64 = 0.25;
+
+pub(super) struct PowerFit<L: Lanes> {
+    /// Log power against time.
+    pub exponential: Line<L>,
+    /// Log power against time squared.
+    pub gaussian: Line<L>,
+    pub lags: L,
+    /// Whether the gate has enough lags, and they are not all equal.
+    pub usable: L::Mask,
+}
+
+/// The sums of the exponential and the Gaussian fit.
+#[derive(Clone, Copy)]
+struct Decay<L>([Sums<L>; 2]);
+
+impl<L: Lanes> Decay<L> {
+    #[inline(always)]
+    fn add(&mut self, t: f64, log_power: L, sigma: L) {
+        let variance = line::variance(sigma);
+        self.0[0].add(t, t * t, log_power, variance);
+        self.0[1].add(t * t, t * t * t * t, log_power, variance);
+    }
+}
+
+/// Fits the power, and leaves each lag's `listening` and `interference` in the scratch memory.
+#[inline(always)]
+pub(super) fn fit<L: Lanes>(
+    period: &Period<'_>,
+    gates: &[Gate<'_>],
+    acf: &Rows<'_, [f32; 2]>,
+    scratch: &mut (impl ScratchMemory<L> + ?Sized),
+) -> PowerFit<L> {
+    let lags = period.mode.lags;
+    let lag0_power = L::from_fn(|lane| period.lag0_power[gates[lane].number].into());
+    sum_pulse_powers(period, gates, lag0_power, scratch);
+    let listening =
+        Rows::new::<L>(lags.len(), |lane| &period.mode.listening[gates[lane].number * lags.len()..]);
+
+    let has_averages = L::mask(period.sounding.averages > 0.0);
+    let samples = L::splat(2.0 * period.sounding.averages);
+    let log_fluctuation = math::ln(lag0_power * 2.0 / samples.sqrt());
+    let (by_samples, by_lag0_power) = (Divisor::new(samples), Divisor::new(lag0_power));
+
+    // The values come from weights in power, and their errors from weights in log power.
+    let (mut values, mut errors) = (Decay([Sums::new(); 2]), Decay([Sums::new(); 2]));
+    let (mut count, mut first_log_power) = (L::zero(), L::zero());
+    let (mut above_fluctuation, mut varies) = (L::mask(true), L::mask(false));
+    let mut lags_reached = 0;
+    for (index, lag) in lags.iter().enumerate() {
+        let [first, second] = lag.pulses;
+        let own_share = lag0_power.square()
+            / (scratch[first as usize].pulse_power * scratch[second as usize].pulse_power);
+        let slot = &mut scratch[index];
+        slot.interference = own_share.recip();
+        slot.listening = L::from_fn(|lane| listening.0[lane][index].into());
+        if !above_fluctuation.any() {
+            continue;
+        }
+
+        let (real, imaginary) = acf.at::<L>(index);
+        let power = (real.square() + imaginary.square()).sqrt();
+        let (log_power, log_error) = math::ln_with_error(power);
+        let measured = L::zero().lt(slot.listening) & !power.le(L::zero());
+        let faded = L::splat(MIN_OWN_POWER_SHARE).le(own_share) & log_power.le(log_fluctuation);
+        above_fluctuation = above_fluctuation & !(measured & faded & has_averages);
+        let kept = measured & above_fluctuation;
+
+        first_log_power = L::select(count.eq(L::zero()), log_power, first_log_power);
+        varies = varies | (kept & !log_power.eq(first_log_power));
+        count = count + L::splat(1.0).or_zero(kept);
+
+        let sigma =
+            lag0_power * by_samples.divide(by_lag0_power.divide(power).square() + slot.interference).sqrt();
+        // RST takes the exponential of the rounded logarithm, which is not quite the power.
+        let log_sigma = sigma / power.neg_mul_add(log_error, power);
+        slot.value = log_power.or_zero(kept);
+        slot.sigma = sigma.or_zero(kept);
+        slot.alternative = log_sigma.or_zero(kept);
+        lags_reached = index + 1;
+    }
+    for (index, lag) in lags[..lags_reached].iter().enumerate() {
+        values.add(lag.time_s, scratch[index].value, scratch[index].sigma);
+        errors.add(lag.time_s, L::zero(), scratch[index].alternative);
+    }
+
+    let mut exponential = with_errors(values.0[0].line(), errors.0[0].line());
+    let mut gaussian = with_errors(values.0[1].line(), errors.0[1].line());
+    for (index, lag) in lags[..lags_reached].iter().enumerate() {
+        let (t, log_power, sigma) = (lag.time_s, scratch[index].value, scratch[index].sigma);
+        let residual = log_power - exponential.intercept - exponential.slope * t;
+        exponential.chi_squared = exponential.chi_squared + line::misfit(residual, sigma);
+        let residual = log_power - gaussian.intercept - gaussian.slope * t * t;
+        gaussian.chi_squared = gaussian.chi_squared + line::misfit(residual, sigma);
+    }
+    let usable = !has_averages | (L::splat(MIN_LAGS).le(count) & varies);
+    PowerFit { exponential, gaussian, lags: count, usable }
+}
+
+#[inline(always)]
+fn with_errors<L: Lanes>(values: Line<L>, errors: Line<L>) -> Line<L> {
+    Line { intercept_variance: errors.intercept_variance, slope_variance: errors.slope_variance, ..values }
+}
+
+/// Finds all the power that arrives together with each pulse's echo from the gate.
+#[inline(always)]
+fn sum_pulse_powers<L: Lanes>(
+    period: &Period<'_>,
+    gates: &[Gate<'_>],
+    lag0_power: L,
+    scratch: &mut (impl ScratchMemory<L> + ?Sized),
+) {
+    for pulse in 0..period.mode.pulses {
+        scratch[pulse].pulse_power = L::zero();
+    }
+    for overlap in period.mode.overlaps {
+        let other = L::from_fn(|lane| {
+            let gate = gates[lane].number.wrapping_add_signed(overlap.gate_offset as isize);
+            period.lag0_power.get(gate).map_or(0.0, |&power| power.into())
+        });
+        let total = &mut scratch[overlap.pulse as usize].pulse_power;
+        *total = *total + other;
+    }
+    for pulse in 0..period.mode.pulses {
+        scratch[pulse].pulse_power = lag0_power + scratch[pulse].pulse_power;
+    }
+}
