@@ -3,8 +3,32 @@
 use std::collections::VecDeque;
 use std::iter::Fuse;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::thread;
+
+use rayon::iter::{ParallelBridge, ParallelIterator};
+
+use crate::timing;
+
+/// The number of [`try_for_each`] items in progress. They share the look-ahead between them.
+static DRIVERS: AtomicUsize = AtomicUsize::new(0);
+
+/// Runs `work` on the items, as many at once as there are threads, and stops at the first error.
+///
+/// This is for long items, such as files, whose work uses [`ordered_map`]: threads that find no item
+/// left help with the items still running.
+pub fn try_for_each<T: Sync, E: Send>(
+    items: &[T],
+    work: impl Fn(&T) -> Result<(), E> + Sync,
+) -> Result<(), E> {
+    items.iter().par_bridge().try_for_each(|item| {
+        DRIVERS.fetch_add(1, Relaxed);
+        let result = work(item);
+        DRIVERS.fetch_sub(1, Relaxed);
+        result
+    })
+}
 
 /// Applies `work` to each input on the current rayon pool and yields the results in input order.
 ///
@@ -56,11 +80,13 @@ where
         if self.window == 1 {
             return self.inputs.next().map(&*self.work);
         }
-        for input in self.inputs.by_ref().take(self.window - self.jobs.len()) {
+        let share = (2 * rayon::current_num_threads() / DRIVERS.load(Relaxed).max(1)).clamp(2, self.window);
+        let stage = timing::current();
+        for input in self.inputs.by_ref().take(share.saturating_sub(self.jobs.len())) {
             let job = Arc::new(Job { state: Mutex::new(State::Queued(input)), finished: Condvar::new() });
             self.jobs.push_back(Arc::clone(&job));
             let work = Arc::clone(&self.work);
-            rayon::spawn_fifo(move || job.run(&*work));
+            rayon::spawn_fifo(move || timing::charge(stage, || job.run(&*work)));
         }
         let oldest = self.jobs.pop_front()?;
         for job in std::iter::once(&oldest).chain(&self.jobs) {
@@ -69,7 +95,7 @@ where
             }
             job.run(&*self.work);
         }
-        Some(oldest.wait())
+        Some(timing::charge(None, || oldest.wait()))
     }
 }
 
@@ -127,7 +153,7 @@ impl<T, U> Job<T, U> {
 mod tests {
     use std::cell::Cell;
 
-    use rayon::prelude::*;
+    use rayon::iter::IntoParallelIterator;
 
     use super::*;
 

@@ -1,0 +1,190 @@
+//! The one error type, which says what went wrong and where.
+
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
+
+use crate::Time;
+use crate::records::Kind;
+
+/// A result with this project's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A failure, with the file and the place in it where these are known.
+#[derive(Debug)]
+pub struct Error(Box<Located>);
+
+#[derive(Debug)]
+struct Located {
+    kind: ErrorKind,
+    path: Option<PathBuf>,
+    record: Option<u64>,
+    byte: Option<u64>,
+    line: Option<u64>,
+}
+
+/// What went wrong.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's message shows what its fields hold")]
+pub enum ErrorKind {
+    /// Reading, writing or decompressing failed.
+    #[error("{0}")]
+    Io(#[from] io::Error),
+    /// An input has nothing in it.
+    #[error("the file is empty")]
+    Empty,
+    /// Bytes or text do not follow their format.
+    #[error("{0}")]
+    Malformed(String),
+    /// A field is missing, or contradicts the rest of its record.
+    #[error("field `{field}`: {problem}")]
+    #[non_exhaustive]
+    Field { field: String, problem: String },
+    /// A file holds another level of data than the one that was asked for.
+    #[error("expected {expected} records, found {found}")]
+    #[non_exhaustive]
+    WrongKind { expected: Kind, found: Kind },
+    /// No hardware file has this station number.
+    #[error(
+        "station {station} is unknown; put its hardware file in superdarn/hdw/ of a tables folder, \
+         and name that folder with --tables or SUPERDARN_TABLES"
+    )]
+    #[non_exhaustive]
+    UnknownStation { station: i16 },
+    /// A table does not reach this time.
+    #[error("{time} is outside {table}, which covers {covers}")]
+    #[non_exhaustive]
+    OutsideTable { time: Time, table: String, covers: String },
+    /// A table that is not built in was not found.
+    #[error("{table} was not found; name a copy of RST's tables folder with --tables or SUPERDARN_TABLES")]
+    #[non_exhaustive]
+    MissingTable { table: String },
+    /// An option is out of its range, or the inputs cannot be processed with it.
+    #[error("{0}")]
+    Invalid(String),
+}
+
+impl Error {
+    /// A field that is missing or wrong.
+    pub fn field(field: impl Into<String>, problem: impl fmt::Display) -> Self {
+        ErrorKind::Field { field: field.into(), problem: problem.to_string() }.into()
+    }
+
+    /// Bytes or text that do not follow their format.
+    pub fn malformed(problem: impl fmt::Display) -> Self {
+        ErrorKind::Malformed(problem.to_string()).into()
+    }
+
+    /// A request that cannot be carried out.
+    pub fn invalid(problem: impl fmt::Display) -> Self {
+        ErrorKind::Invalid(problem.to_string()).into()
+    }
+
+    /// Records of the wrong kind.
+    pub fn wrong_kind(expected: Kind, found: Kind) -> Self {
+        ErrorKind::WrongKind { expected, found }.into()
+    }
+
+    /// A time that a table does not reach.
+    pub fn outside_table(time: Time, table: impl Into<String>, covers: impl Into<String>) -> Self {
+        ErrorKind::OutsideTable { time, table: table.into(), covers: covers.into() }.into()
+    }
+
+    /// A table that was not found.
+    pub fn missing_table(table: impl Into<String>) -> Self {
+        ErrorKind::MissingTable { table: table.into() }.into()
+    }
+
+    /// Names the file, unless one is named already.
+    #[must_use]
+    pub fn in_file(mut self, path: impl AsRef<Path>) -> Self {
+        self.0.path.get_or_insert_with(|| path.as_ref().to_owned());
+        self
+    }
+
+    /// Names the record, counting from one, unless the error has its place already.
+    #[must_use]
+    pub fn at_record(mut self, record: u64) -> Self {
+        if self.0.path.is_none() {
+            self.0.record.get_or_insert(record);
+        }
+        self
+    }
+
+    /// Names the offset in the decompressed data.
+    #[must_use]
+    pub fn at_byte(mut self, byte: u64) -> Self {
+        self.0.byte = Some(byte);
+        self
+    }
+
+    /// Names the line of a text file, counting from one.
+    #[must_use]
+    pub fn at_line(mut self, line: u64) -> Self {
+        self.0.line = Some(line);
+        self
+    }
+
+    /// What went wrong.
+    pub fn kind(&self) -> &ErrorKind {
+        &self.0.kind
+    }
+
+    /// The file at fault.
+    pub fn path(&self) -> Option<&Path> {
+        self.0.path.as_deref()
+    }
+
+    /// The record at fault, counting from one.
+    pub fn record(&self) -> Option<u64> {
+        self.0.record
+    }
+
+    /// Where that record starts in the decompressed data.
+    pub fn byte(&self) -> Option<u64> {
+        self.0.byte
+    }
+}
+
+impl From<ErrorKind> for Error {
+    fn from(kind: ErrorKind) -> Self {
+        Self(Box::new(Located { kind, path: None, record: None, byte: None, line: None }))
+    }
+}
+
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        ErrorKind::Io(error).into()
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Located { kind, path, record, byte, line } = &*self.0;
+        if let Some(path) = path {
+            write!(f, "{}: ", path.display())?;
+        }
+        match (record, byte, line) {
+            (Some(record), Some(byte), _) => write!(f, "record {record} at byte {byte}: ")?,
+            (Some(record), None, _) => write!(f, "record {record}: ")?,
+            (None, Some(byte), _) => write!(f, "byte {byte}: ")?,
+            (None, None, Some(line)) => write!(f, "line {line}: ")?,
+            (None, None, None) => {}
+        }
+        kind.fmt(f)
+    }
+}
+
+impl std::error::Error for Error {}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_innermost_place_is_the_one_reported() {
+        let error = Error::field("acfd", "expected 23 lags, found 18").at_record(412).in_file("day.rawacf");
+        let error = error.at_record(1).in_file("other");
+        assert_eq!(error.to_string(), "day.rawacf: record 412: field `acfd`: expected 23 lags, found 18");
+    }
+}
