@@ -1,1 +1,3 @@
 //! SuperDARN file formats.
+
+pub mod compression;

@@ -1,0 +1,24 @@
+//! Recognises compressed input by its first bytes.
+
+use std::io::{self, Cursor, Read};
+
+use super::Compression;
+
+/// Decompresses bzip2, gzip or zstd, recognised by content. Anything else passes through unbuffered.
+pub fn decompress(mut input: impl Read + Send + 'static) -> io::Result<Box<dyn Read + Send>> {
+    let mut start = Vec::new();
+    input.by_ref().take(4).read_to_end(&mut start)?;
+    let compression = match start[..] {
+        [b'B', b'Z', b'h', b'1'..=b'9'] => Compression::Bzip2,
+        [0x1f, 0x8b, 8, _] => Compression::Gzip,
+        [0x28, 0xb5, 0x2f, 0xfd] => Compression::Zstd,
+        _ => Compression::None,
+    };
+    let input = Cursor::new(start).chain(input);
+    Ok(match compression {
+        Compression::None => Box::new(input),
+        Compression::Bzip2 => Box::new(bzip2::read::MultiBzDecoder::new(input)),
+        Compression::Gzip => Box::new(flate2::read::MultiGzDecoder::new(input)),
+        Compression::Zstd => Box::new(zstd::Decoder::new(input)?),
+    })
+}

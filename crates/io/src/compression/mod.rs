@@ -1,0 +1,49 @@
+//! Compressed files: bzip2, gzip and zstd.
+//!
+//! ```
+//! use std::io::{Cursor, Read, Write};
+//! use superdarn_io::compression::{Compression, Compressor, decompress};
+//!
+//! let mut compressor = Compressor::new(Vec::new(), Compression::for_path("day.fitacf.bz2".as_ref()));
+//! compressor.write_all(b"records")?;
+//! let file = compressor.finish()?;
+//!
+//! let mut contents = String::new();
+//! decompress(Cursor::new(file))?.read_to_string(&mut contents)?;
+//! assert_eq!(contents, "records");
+//! # Ok::<(), std::io::Error>(())
+//! ```
+
+mod compressor;
+mod decompress;
+
+use std::path::Path;
+
+pub use compressor::Compressor;
+pub use decompress::decompress;
+
+/// A way of compressing a file.
+#[non_exhaustive]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Compression {
+    /// Plain bytes.
+    None,
+    /// bzip2, in which the SuperDARN archive is kept.
+    Bzip2,
+    /// gzip.
+    Gzip,
+    /// Zstandard.
+    Zstd,
+}
+
+impl Compression {
+    /// The compression that a file's extension asks for: `.bz2`, `.gz` or `.zst`, in any letter case.
+    pub fn for_path(path: &Path) -> Self {
+        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("bz2") => Self::Bzip2,
+            Some("gz") => Self::Gzip,
+            Some("zst") => Self::Zstd,
+            _ => Self::None,
+        }
+    }
+}
