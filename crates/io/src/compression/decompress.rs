@@ -17,7 +17,7 @@ pub fn decompress(mut input: impl Read + Send + 'static) -> io::Result<Box<dyn R
     let input = Cursor::new(start).chain(input);
     Ok(match compression {
         Compression::None => Box::new(input),
-        Compression::Bzip2 => Box::new(bzip2::read::MultiBzDecoder::new(input)),
+        Compression::Bzip2 => Box::new(super::bz2::Decoder::new(input)),
         Compression::Gzip => Box::new(flate2::read::MultiGzDecoder::new(input)),
         Compression::Zstd => Box::new(zstd::Decoder::new(input)?),
     })

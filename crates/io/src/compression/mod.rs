@@ -14,6 +14,7 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
+mod bz2;
 mod compressor;
 mod decompress;
 

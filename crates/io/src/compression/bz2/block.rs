@@ -1,0 +1,133 @@
+//! Decodes and checks one block.
+
+use crc_fast::{CrcAlgorithm, Digest};
+use superdarn_core::pool::{Pool, Pooled};
+
+use super::bits::Bits;
+use super::fault::Fault;
+use super::header::Header;
+use super::simd::Simd;
+use super::symbols::COLUMN_BYTES;
+use super::unsort::Unsorter;
+use super::{HeapArray, MAX_TEXT_BYTES, randomised, runs};
+
+/// How much of a block's data is held at a time. Long runs can expand a block to 46 MB.
+const PART_BYTES: usize = 2 << 20;
+
+/// A block whose CRC is right.
+pub(super) struct Block {
+    /// The length of the compressed block.
+    pub bits: usize,
+    /// The length of its text, which the stream's level limits.
+    pub text_bytes: usize,
+    pub crc: u32,
+    /// The part of the data that is being read.
+    part: Pooled<Vec<u8>>,
+    part_read: usize,
+    /// The text of the later parts.
+    rest: Pooled<Vec<u8>>,
+    rest_expanded: usize,
+}
+
+impl Block {
+    /// Moves data into `buffer`, and returns how much: zero when there is no more.
+    pub fn read(&mut self, buffer: &mut [u8]) -> usize {
+        if self.part_read == self.part.len() {
+            self.part.clear();
+            self.part_read = 0;
+            self.rest_expanded += runs::expand(&self.rest[self.rest_expanded..], &mut self.part, PART_BYTES);
+        }
+        let count = buffer.len().min(self.part.len() - self.part_read);
+        buffer[..count].copy_from_slice(&self.part[self.part_read..][..count]);
+        self.part_read += count;
+        count
+    }
+}
+
+/// What to do with a randomised block. All its data is held at once, so only one is decoded at a time.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Randomised {
+    Decode,
+    Refuse,
+}
+
+/// Decodes blocks on any thread. Its clones share their memory.
+#[derive(Clone)]
+pub(super) struct BlockDecoder {
+    simd: Simd,
+    workspaces: Pool<Workspace>,
+    parts: Pool<Vec<u8>>,
+    rests: Pool<Vec<u8>>,
+}
+
+#[derive(Default)]
+struct Workspace {
+    header: Header,
+    /// The last column of the sorted rotations, and then the text.
+    text: HeapArray<u8, COLUMN_BYTES>,
+    unsorter: Unsorter,
+    /// A later part of the data, expanded only for the CRC.
+    part: Vec<u8>,
+}
+
+impl BlockDecoder {
+    pub fn new(simd: Simd) -> Self {
+        Self { simd, workspaces: Pool::default(), parts: Pool::default(), rests: Pool::default() }
+    }
+
+    /// Decodes the block whose magic starts at bit `start` of `bytes`.
+    pub fn decode(&self, bytes: &[u8], start: usize, randomised: Randomised) -> Result<Block, Fault> {
+        let mut workspace = self.workspaces.take();
+        let Workspace { header, text, unsorter, part } = &mut *workspace;
+
+        let mut bits = Bits::new(bytes, start);
+        let decoded =
+            header.read(&mut bits).and_then(|()| self.simd.decode_symbols(header, &mut bits, &mut text.0));
+        let text_bytes = if bits.is_overrun() { Err(Fault::CutOff) } else { decoded }?;
+        if text_bytes > MAX_TEXT_BYTES {
+            return Err(Fault::TooLong);
+        }
+        if header.origin >= text_bytes {
+            return Err(Fault::Invalid("origin"));
+        }
+
+        let mut block = Block {
+            bits: bits.position() - start,
+            text_bytes,
+            crc: header.crc,
+            part: self.parts.take(),
+            part_read: 0,
+            rest: self.rests.take(),
+            rest_expanded: 0,
+        };
+        block.part.clear();
+        block.rest.clear();
+        match (header.randomised, randomised) {
+            (true, Randomised::Refuse) => return Err(Fault::Invalid("randomised data")),
+            (true, Randomised::Decode) => {
+                randomised::decode(Bits::new(bytes, start), block.bits, block.crc, &mut block.part)?;
+            }
+            (false, _) => {
+                let text = &mut text.0[..text_bytes];
+                unsorter.unsort(text, header.origin);
+                let expanded = runs::expand(text, &mut block.part, PART_BYTES);
+                block.rest.extend_from_slice(&text[expanded..]);
+                check_crc(&block, part)?;
+            }
+        }
+        Ok(block)
+    }
+}
+
+fn check_crc(block: &Block, part: &mut Vec<u8>) -> Result<(), Fault> {
+    let mut digest = Digest::new(CrcAlgorithm::Crc32Bzip2);
+    digest.update(&block.part);
+    let mut rest = &block.rest[..];
+    while !rest.is_empty() {
+        part.clear();
+        rest = &rest[runs::expand(rest, part, 64 << 10)..];
+        digest.update(part);
+    }
+    let found = digest.finalize() as u32;
+    if found == block.crc { Ok(()) } else { Err(Fault::BlockCrc { found, expected: block.crc }) }
+}

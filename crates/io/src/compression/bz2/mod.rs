@@ -1,0 +1,53 @@
+//! A fast, parallel bzip2 decoder.
+//!
+//! A file is a series of streams, and a stream is a header, blocks and a trailer. Blocks are independent,
+//! but start at any bit and do not state their length. [`stream`] follows the file from start to end, and
+//! it alone decides what is valid. With several threads, [`lookahead`] guesses where blocks start and
+//! decodes them early; a wrong guess costs only time.
+//!
+//! [`block`] undoes the compressor's stages, last first:
+//!
+//! | Module | From | To |
+//! |---|---|---|
+//! | [`header`] | bits | the block's [`huffman`] codes |
+//! | [`symbols`] | Huffman-coded [`move_to_front`] ranks | the last column of the sorted rotations |
+//! | [`unsort`] | that column | the text, by the inverse Burrows–Wheeler transform |
+//! | [`runs`] | the text, with its runs shortened | the data |
+
+mod bits;
+mod block;
+mod fault;
+mod header;
+mod huffman;
+mod lookahead;
+mod magic;
+mod move_to_front;
+mod randomised;
+mod runs;
+mod simd;
+mod stream;
+mod symbols;
+#[cfg(test)]
+mod tests;
+mod unsort;
+mod window;
+
+pub(super) use stream::Decoder;
+
+/// The longest text in a block, for each step of the level in the stream's header.
+const TEXT_BYTES_PER_LEVEL: usize = 100_000;
+
+/// The longest text in any block.
+const MAX_TEXT_BYTES: usize = 9 * TEXT_BYTES_PER_LEVEL;
+
+/// The longest compressed block: 20 bits for each byte of text, and ample room for the header.
+const MAX_BLOCK_BYTES: usize = MAX_TEXT_BYTES * 20 / 8 + 50_000;
+
+/// A zeroed array on the heap, whose pages cost nothing until they are used.
+struct HeapArray<T, const N: usize>(Box<[T; N]>);
+
+impl<T: bytemuck::Pod, const N: usize> Default for HeapArray<T, N> {
+    fn default() -> Self {
+        Self(bytemuck::zeroed_slice_box(N).try_into().unwrap_or_else(|_| unreachable!("the length is N")))
+    }
+}
