@@ -1,0 +1,221 @@
+//! Finding the fields of one record, without copying them.
+
+use std::marker::PhantomData;
+
+use superdarn_core::records::Field;
+use superdarn_core::{Error, Result};
+
+use super::{HEADER_BYTES, Number, TEXT, decode_values, number_size, word};
+
+/// The most axes that an array may have. SuperDARN's formats use up to three.
+const MAX_RANK: usize = 16;
+
+/// Where a field lies in its record.
+#[derive(Clone, Copy)]
+struct Entry {
+    name: u32,
+    name_end: u32,
+    values: u32,
+    end: u32,
+    code: u8,
+    rank: u8,
+    taken: bool,
+}
+
+/// Reusable memory for [`Fields`].
+#[derive(Default)]
+pub struct Index(Vec<Entry>);
+
+/// The fields of one record. Those that nobody takes are its unknown fields.
+pub struct Fields<'a> {
+    bytes: &'a [u8],
+    entries: &'a mut [Entry],
+    /// Where the next field is if they are asked for in the file's order, as they nearly always are.
+    cursor: usize,
+}
+
+/// A numeric array, as unaligned bytes.
+pub struct Array<'a, T> {
+    axes: &'a [u8],
+    bytes: &'a [u8],
+    number: PhantomData<T>,
+}
+
+impl<'a, T: Number> Array<'a, T> {
+    pub fn len(&self) -> usize {
+        self.bytes.len() / size_of::<T>()
+    }
+
+    /// The axes' lengths, slowest first.
+    pub fn shape(&self) -> impl Iterator<Item = usize> + Clone + use<'a, T> {
+        shape(self.axes)
+    }
+
+    pub fn bytes(&self) -> &'a [u8] {
+        self.bytes
+    }
+
+    #[inline]
+    pub fn iter(&self) -> impl Iterator<Item = T> + use<'a, T> {
+        self.bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned)
+    }
+
+    /// Replaces `items` with the values, grouped into `U`s.
+    pub fn copy_to<U: bytemuck::Pod>(&self, items: &mut Vec<U>) {
+        items.resize(self.bytes.len() / size_of::<U>(), U::zeroed());
+        let target: &mut [u8] = bytemuck::cast_slice_mut(items);
+        target.copy_from_slice(&self.bytes[..target.len()]);
+    }
+}
+
+fn shape(axes: &[u8]) -> impl Iterator<Item = usize> + Clone {
+    axes.as_chunks().0.iter().rev().map(|&axis| u32::from_le_bytes(axis) as usize)
+}
+
+/// The offset of the first NUL at or after `start`. Names are too short to repay a call to `memchr`.
+#[inline]
+fn find_nul(bytes: &[u8], mut start: usize) -> Option<usize> {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    while let Some(&chunk) = bytes.get(start..)?.first_chunk() {
+        let chunk = u64::from_le_bytes(chunk);
+        let zeros = chunk.wrapping_sub(ONES) & !chunk & ONES << 7;
+        if zeros != 0 {
+            return Some(start + zeros.trailing_zeros() as usize / 8);
+        }
+        start += 8;
+    }
+    Some(start + bytes[start..].iter().position(|&byte| byte == 0)?)
+}
+
+#[inline]
+fn locate(bytes: &[u8], name: usize, is_array: bool) -> Result<Entry, &'static str> {
+    const TOO_LONG: &str = "it runs past the end of the record";
+    let name_end = find_nul(bytes, name).ok_or(TOO_LONG)?;
+    let code = *bytes.get(name_end + 1).ok_or(TOO_LONG)?;
+    let (mut values, mut count, mut rank) = (name_end + 2, 1_usize, 0);
+    if is_array {
+        rank = word(bytes, values)
+            .filter(|rank| (1..=MAX_RANK).contains(rank))
+            .ok_or("its rank is impossible")?;
+        let axes = bytes.get(values + 4..values + 4 + 4 * rank).ok_or(TOO_LONG)?;
+        count = shape(axes).fold(1, usize::saturating_mul);
+        values += 4 + axes.len();
+    }
+    let end = match number_size(code) {
+        Some(size) => {
+            Some(values.saturating_add(count.saturating_mul(size))).filter(|&end| end <= bytes.len())
+        }
+        None if code == TEXT => (0..count).try_fold(values, |start, _| Some(find_nul(bytes, start)? + 1)),
+        None => return Err("its type is unknown"),
+    };
+    let [name, name_end, values, end] =
+        [name, name_end, values, end.ok_or(TOO_LONG)?].map(|offset| offset as u32);
+    Ok(Entry { name, name_end, values, end, code, rank: rank as u8, taken: false })
+}
+
+impl<'a> Fields<'a> {
+    /// Locates the fields of a record whose header has been checked.
+    pub fn parse(bytes: &'a [u8], index: &'a mut Index) -> Result<Self> {
+        let [scalars, arrays] = [8, 12].map(|offset| word(bytes, offset).unwrap_or(0));
+        index.0.clear();
+        let mut offset = HEADER_BYTES;
+        for number in 0..scalars + arrays {
+            let entry = locate(bytes, offset, number >= scalars).map_err(|problem| {
+                let name = bytes[offset..].iter().take(40).take_while(|&&byte| byte != 0);
+                Error::field(
+                    name.flat_map(|byte| byte.escape_ascii()).map(char::from).collect::<String>(),
+                    problem,
+                )
+            })?;
+            offset = entry.end as usize;
+            index.0.push(entry);
+        }
+        Ok(Self { bytes, entries: &mut index.0, cursor: 0 })
+    }
+
+    #[inline(always)]
+    fn slice(&self, start: u32, end: u32) -> &'a [u8] {
+        &self.bytes[start as usize..end as usize]
+    }
+
+    #[inline(always)]
+    fn is_named(&self, entry: &Entry, name: &str) -> bool {
+        (entry.name_end - entry.name) as usize == name.len()
+            && self.slice(entry.name, entry.name_end) == name.as_bytes()
+    }
+
+    #[inline(never)]
+    fn search(&self, name: &str) -> Option<usize> {
+        (self.cursor..self.entries.len())
+            .chain(0..self.cursor)
+            .find(|&at| self.is_named(&self.entries[at], name))
+    }
+
+    /// Whether there is a field of this name.
+    pub fn has(&self, name: &str) -> bool {
+        self.search(name).is_some()
+    }
+
+    /// Takes a field. As in RST, one of another type counts as absent.
+    #[inline(always)]
+    fn take(&mut self, name: &str, code: u8, is_array: bool) -> Option<Entry> {
+        let at = match self.entries.get(self.cursor) {
+            Some(entry) if self.is_named(entry, name) => self.cursor,
+            _ => self.search(name)?,
+        };
+        self.cursor = at + 1;
+        let entry = &mut self.entries[at];
+        entry.taken = true;
+        (entry.code == code && (entry.rank > 0) == is_array).then_some(*entry)
+    }
+
+    #[inline(always)]
+    pub fn scalar<T: Number>(&mut self, name: &str) -> Option<T> {
+        let entry = self.take(name, T::TYPE, false)?;
+        Some(bytemuck::pod_read_unaligned(self.slice(entry.values, entry.end)))
+    }
+
+    #[inline(always)]
+    pub fn text(&mut self, name: &str) -> Option<&'a [u8]> {
+        let entry = self.take(name, TEXT, false)?;
+        Some(self.slice(entry.values, entry.end - 1))
+    }
+
+    #[inline(always)]
+    pub fn array<T: Number>(&mut self, name: &str) -> Option<Array<'a, T>> {
+        let entry = self.take(name, T::TYPE, true)?;
+        Some(Array {
+            axes: self.axes(&entry),
+            bytes: self.slice(entry.values, entry.end),
+            number: PhantomData,
+        })
+    }
+
+    /// Expects the field that was last taken to be asked for again.
+    pub fn step_back(&mut self) {
+        self.cursor = self.cursor.saturating_sub(1);
+    }
+
+    fn axes(&self, entry: &Entry) -> &'a [u8] {
+        self.slice(entry.values - 4 * u32::from(entry.rank), entry.values)
+    }
+
+    /// The error for a field that is needed and could not be taken.
+    #[cold]
+    pub fn missing(&self, name: &str) -> Error {
+        Error::field(name, if self.has(name) { "it has the wrong type" } else { "it is missing" })
+    }
+
+    /// Replaces `fields` with those that have not been taken.
+    pub fn take_rest(&self, fields: &mut Vec<Field>) {
+        fields.clear();
+        fields.extend(self.entries.iter().filter(|entry| !entry.taken).map(|entry| {
+            let values = decode_values(entry.code, self.slice(entry.values, entry.end));
+            Field::new(
+                self.slice(entry.name, entry.name_end),
+                shape(self.axes(entry)).collect::<Vec<_>>(),
+                values,
+            )
+        }));
+    }
+}

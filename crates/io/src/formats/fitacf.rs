@@ -1,0 +1,149 @@
+//! The fitacf format.
+
+use superdarn_core::records::{Echo, Elevation, Fitacf, Kind};
+use superdarn_core::{Error, Result};
+
+use super::layout::{blank_rows, wrong_length};
+use super::{Format, sounding};
+use crate::dmap::{Encoder, Fields};
+
+scalars!(header, record: Fitacf {
+    optional "algorithm" => record.algorithm,
+    required "fitacf.revision.major" => record.revision[0],
+    optional "fitacf.revision.minor" => record.revision[1],
+    optional "noise.sky" => record.sky_noise,
+    optional "noise.lag0" => record.lag0_noise,
+    optional "noise.vel" => record.noise_velocity_m_s,
+    optional "tdiff" => record.delay_us,
+});
+
+columns!(echoes, echo: Echo {
+    required "slist" => echo.gate,
+    optional "nlag" => echo.lags,
+    optional "qflg" => echo.quality_flag,
+    optional "gflg" => echo.ground_flag,
+    optional "p_l" => echo.power_db,
+    optional "p_l_e" => echo.power_error_db,
+    optional "p_s" => echo.gaussian_power_db,
+    optional "p_s_e" => echo.gaussian_power_error_db,
+    required "v" => echo.velocity_m_s,
+    optional "v_e" => echo.velocity_error_m_s,
+    optional "w_l" => echo.width_m_s,
+    optional "w_l_e" => echo.width_error_m_s,
+    optional "w_s" => echo.gaussian_width_m_s,
+    optional "w_s_e" => echo.gaussian_width_error_m_s,
+    optional "sd_l" => echo.power_misfit,
+    optional "sd_s" => echo.gaussian_misfit,
+    optional "sd_phi" => echo.phase_misfit,
+});
+
+columns!(elevations, elevation: Elevation {
+    optional "phi0" => elevation.phase_rad,
+    optional "phi0_e" => elevation.phase_error_rad,
+    optional "elv" => elevation.angle_deg,
+    optional "elv_fitted" => elevation.fitted_deg,
+    optional "elv_error" => elevation.error_deg,
+    optional "x_sd_phi" => elevation.phase_misfit,
+});
+
+// Fitters before FITACF 3 store these three runs in place of `elevations`.
+columns!(cross_echoes, echo: Echo {
+    optional "x_qflg" => echo.quality_flag,
+    optional "x_gflg" => echo.ground_flag,
+    optional "x_p_l" => echo.power_db,
+    optional "x_p_l_e" => echo.power_error_db,
+    optional "x_p_s" => echo.gaussian_power_db,
+    optional "x_p_s_e" => echo.gaussian_power_error_db,
+    optional "x_v" => echo.velocity_m_s,
+    optional "x_v_e" => echo.velocity_error_m_s,
+    optional "x_w_l" => echo.width_m_s,
+    optional "x_w_l_e" => echo.width_error_m_s,
+    optional "x_w_s" => echo.gaussian_width_m_s,
+    optional "x_w_s_e" => echo.gaussian_width_error_m_s,
+});
+
+columns!(older_elevations, elevation: Elevation {
+    optional "phi0" => elevation.phase_rad,
+    optional "phi0_e" => elevation.phase_error_rad,
+    optional "elv" => elevation.angle_deg,
+    optional "elv_low" => elevation.low_deg,
+    optional "elv_high" => elevation.high_deg,
+});
+
+columns!(cross_misfits, echo: Echo {
+    optional "x_sd_l" => echo.power_misfit,
+    optional "x_sd_s" => echo.gaussian_misfit,
+    optional "x_sd_phi" => echo.phase_misfit,
+});
+
+impl Format for Fitacf {
+    const KIND: Option<Kind> = Some(Kind::Fitacf);
+
+    fn decode(&mut self, fields: &mut Fields<'_>) -> Result<()> {
+        sounding::read_scalars(&mut self.sounding, fields)?;
+        header::read(self, fields)?;
+        sounding::read_tables(&mut self.sounding, fields)?;
+        match fields.array::<f32>("pwr0") {
+            Some(powers) => powers.copy_to(&mut self.lag0_power_db),
+            None => self.lag0_power_db.clear(),
+        }
+        blank_rows::<i16, _>(fields, "slist", &mut self.echoes);
+        // Files without quality flags list only the gates that have a fit.
+        self.echoes.iter_mut().for_each(|echo| echo.quality_flag = 1);
+        echoes::read(&mut self.echoes, fields)?;
+        read_interferometer(self, fields)?;
+        fields.take_rest(&mut self.extra);
+
+        let gates = self.lag0_power_db.len().max(self.sounding.gates.max(0) as usize);
+        match self.echoes.iter().find(|echo| echo.gate as usize >= gates) {
+            Some(echo) => {
+                Err(Error::field("slist", format!("gate {} is not among the record's {gates}", echo.gate)))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn encode(&self, out: &mut Encoder<'_>) -> Result<()> {
+        for (name, len) in [("elv", self.elevations.len()), ("x_v", self.cross_echoes.len())] {
+            if len != 0 && len != self.echoes.len() {
+                return Err(wrong_length(name, self.echoes.len(), len));
+            }
+        }
+        sounding::write_scalars(&self.sounding, out);
+        header::write(self, out);
+        out.scalars_of(&self.extra)?;
+        sounding::write_tables(&self.sounding, out);
+        out.array("pwr0", &[self.lag0_power_db.len()], &self.lag0_power_db);
+        echoes::write(&self.echoes, out);
+        if self.cross_echoes.is_empty() {
+            elevations::write(&self.elevations, out);
+        } else {
+            cross_echoes::write(&self.cross_echoes, out);
+            older_elevations::write(&self.elevations, out);
+            cross_misfits::write(&self.cross_echoes, out);
+        }
+        out.arrays_of(&self.extra)
+    }
+}
+
+fn read_interferometer(record: &mut Fitacf, fields: &mut Fields<'_>) -> Result<()> {
+    record.elevations.clear();
+    record.cross_echoes.clear();
+    if fields.has("phi0") || fields.has("elv") {
+        record.elevations.resize(record.echoes.len(), Elevation::default());
+    }
+    if !fields.has("x_v") {
+        return elevations::read(&mut record.elevations, fields);
+    }
+    record.cross_echoes.resize(record.echoes.len(), Echo::default());
+    cross_echoes::read(&mut record.cross_echoes, fields)?;
+    older_elevations::read(&mut record.elevations, fields)?;
+    cross_misfits::read(&mut record.cross_echoes, fields)?;
+    for (index, cross) in record.cross_echoes.iter_mut().enumerate() {
+        cross.gate = record.echoes[index].gate;
+        if let Some(elevation) = record.elevations.get_mut(index) {
+            elevation.phase_misfit = cross.phase_misfit;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,157 @@
+//! Macros that turn one list of fields into both a reader and a writer.
+//!
+//! A `required` field is an error when it is absent. An `optional` one, which older files may lack,
+//! reads as zero or as empty text, as it does in RST.
+
+use superdarn_core::records::Text;
+use superdarn_core::{Error, Hemisphere, Result};
+
+use crate::dmap::{Array, Encoder, Fields, Number};
+
+/// A part of a record that is stored as one DMAP scalar.
+pub trait Scalar {
+    /// Overwrites `self`, and says whether the field was there.
+    fn read(&mut self, fields: &mut Fields<'_>, name: &str) -> bool;
+    fn write(&self, out: &mut Encoder<'_>, name: &str);
+}
+
+macro_rules! numeric_scalars {
+    ($($number:ty),*) => {$(
+        impl Scalar for $number {
+            #[inline(always)]
+            fn read(&mut self, fields: &mut Fields<'_>, name: &str) -> bool {
+                let value = fields.scalar(name);
+                *self = value.unwrap_or_default();
+                value.is_some()
+            }
+
+            #[inline(always)]
+            fn write(&self, out: &mut Encoder<'_>, name: &str) {
+                out.scalar(name, *self);
+            }
+        }
+    )*};
+}
+
+numeric_scalars!(i8, i16, i32, f32, f64);
+
+impl Scalar for Text {
+    #[inline(always)]
+    fn read(&mut self, fields: &mut Fields<'_>, name: &str) -> bool {
+        let text = fields.text(name);
+        if self.as_bytes() != text.unwrap_or_default() {
+            *self = text.unwrap_or_default().into();
+        }
+        text.is_some()
+    }
+
+    #[inline(always)]
+    fn write(&self, out: &mut Encoder<'_>, name: &str) {
+        out.text(name, self.as_bytes());
+    }
+}
+
+impl Scalar for Option<Text> {
+    fn read(&mut self, fields: &mut Fields<'_>, name: &str) -> bool {
+        *self = fields.text(name).map(Text::from);
+        self.is_some()
+    }
+
+    fn write(&self, out: &mut Encoder<'_>, name: &str) {
+        self.iter().for_each(|text| text.write(out, name));
+    }
+}
+
+impl Scalar for Hemisphere {
+    fn read(&mut self, fields: &mut Fields<'_>, name: &str) -> bool {
+        let sign = fields.scalar::<i16>(name);
+        *self = if sign.unwrap_or(0) < 0 { Self::South } else { Self::North };
+        sign.is_some()
+    }
+
+    fn write(&self, out: &mut Encoder<'_>, name: &str) {
+        out.scalar(name, self.sign() as i16);
+    }
+}
+
+/// Fills in one value of each row, and says whether the field was there.
+#[inline(always)]
+pub fn read_column<R, T: Number>(
+    fields: &mut Fields<'_>,
+    name: &str,
+    rows: &mut [R],
+    slot: impl Fn(&mut R) -> &mut T,
+) -> Result<bool> {
+    let Some(array) = fields.array::<T>(name) else { return Ok(false) };
+    if array.len() != rows.len() {
+        return Err(wrong_length(name, rows.len(), array.len()));
+    }
+    rows.iter_mut().zip(array.iter()).for_each(|(row, value)| *slot(row) = value);
+    Ok(true)
+}
+
+#[cold]
+pub fn wrong_length(name: &str, expected: usize, found: usize) -> Error {
+    Error::field(name, format!("expected {expected} values, found {found}"))
+}
+
+/// Makes `rows` as many blank rows as the array `name` has values, and none if it is absent.
+pub fn blank_rows<T: Number, R: Clone + Default>(fields: &mut Fields<'_>, name: &str, rows: &mut Vec<R>) {
+    rows.clear();
+    rows.resize(fields.array::<T>(name).as_ref().map_or(0, Array::len), R::default());
+    fields.step_back();
+}
+
+macro_rules! check_presence {
+    (required, $found:expr, $fields:ident, $name:literal) => {
+        if !$found {
+            return Err($fields.missing($name));
+        }
+    };
+    (optional, $found:expr, $fields:ident, $name:literal) => {
+        $found;
+    };
+}
+
+/// Defines `$module::read` and `$module::write` for a run of scalars.
+macro_rules! scalars {
+    ($module:ident, $record:ident: $type:ty { $($need:ident $name:literal => $place:expr,)* }) => {
+        mod $module {
+            use super::*;
+            use crate::formats::layout::Scalar;
+
+            pub fn read($record: &mut $type, fields: &mut Fields<'_>) -> Result<()> {
+                $(check_presence!($need, $place.read(fields, $name), fields, $name);)*
+                Ok(())
+            }
+
+            pub fn write($record: &$type, out: &mut Encoder<'_>) {
+                $($place.write(out, $name);)*
+            }
+        }
+    };
+}
+
+/// Defines `$module::read` and `$module::write` for a run of arrays with one value for each row.
+/// Without rows, nothing is needed and nothing is written.
+macro_rules! columns {
+    ($module:ident, $row:ident: $type:ty { $($need:ident $name:literal => $place:expr,)* }) => {
+        mod $module {
+            use super::*;
+            use crate::formats::layout::read_column;
+
+            pub fn read(rows: &mut [$type], fields: &mut Fields<'_>) -> Result<()> {
+                if !rows.is_empty() {
+                    $(check_presence!($need, read_column(fields, $name, rows, |$row| &mut $place)?, fields, $name);)*
+                }
+                Ok(())
+            }
+
+            pub fn write(rows: &[$type], out: &mut Encoder<'_>) {
+                if !rows.is_empty() {
+                    $(out.column($name, rows, |$row| $place);)*
+                }
+            }
+        }
+    };
+}

@@ -1,0 +1,80 @@
+//! The rawacf format.
+
+use superdarn_core::records::{Complex32, Kind, Rawacf};
+use superdarn_core::{Error, Result};
+
+use super::{Format, sounding};
+use crate::dmap::{Encoder, Fields};
+
+scalars!(header, record: Rawacf {
+    required "rawacf.revision.major" => record.revision[0],
+    optional "rawacf.revision.minor" => record.revision[1],
+    optional "thr" => record.threshold,
+});
+
+impl Format for Rawacf {
+    const KIND: Option<Kind> = Some(Kind::Rawacf);
+
+    fn decode(&mut self, fields: &mut Fields<'_>) -> Result<()> {
+        sounding::read_scalars(&mut self.sounding, fields)?;
+        header::read(self, fields)?;
+        sounding::read_tables(&mut self.sounding, fields)?;
+        fields.array::<f32>("pwr0").ok_or_else(|| fields.missing("pwr0"))?.copy_to(&mut self.lag0_power);
+        match fields.array::<i16>("slist") {
+            Some(gates) => gates.copy_to(&mut self.gates),
+            None => self.gates.clear(),
+        }
+        let shape = shape(self);
+        read_products(fields, "acfd", shape, &mut self.acf)?;
+        read_products(fields, "xcfd", shape, &mut self.xcf)?;
+        fields.take_rest(&mut self.extra);
+        self.check()
+    }
+
+    fn encode(&self, out: &mut Encoder<'_>) -> Result<()> {
+        self.check()?;
+        sounding::write_scalars(&self.sounding, out);
+        header::write(self, out);
+        out.scalars_of(&self.extra)?;
+        sounding::write_tables(&self.sounding, out);
+        out.array("pwr0", &[self.lag0_power.len()], &self.lag0_power);
+        if !self.gates.is_empty() {
+            out.array("slist", &[self.gates.len()], &self.gates);
+        }
+        for (name, products) in [("acfd", &self.acf), ("xcfd", &self.xcf)] {
+            if !products.is_empty() {
+                out.array::<f32>(name, &shape(self), bytemuck::cast_slice(products));
+            }
+        }
+        out.arrays_of(&self.extra)
+    }
+}
+
+/// The shape of the lag products: gates, lags, and real and imaginary part.
+fn shape(record: &Rawacf) -> [usize; 3] {
+    [record.gates.len(), record.sounding.lags.max(0) as usize, 2]
+}
+
+fn read_products(
+    fields: &mut Fields<'_>,
+    name: &str,
+    shape: [usize; 3],
+    products: &mut Vec<Complex32>,
+) -> Result<()> {
+    let [gates, lags, _] = shape;
+    match fields.array::<f32>(name) {
+        None if fields.has(name) => return Err(fields.missing(name)),
+        Some(array) if gates > 0 => {
+            if !array.shape().eq(shape) {
+                let found: Vec<_> = array.shape().collect();
+                return Err(Error::field(
+                    name,
+                    format!("expected {gates} gates of {lags} lags, found shape {found:?}"),
+                ));
+            }
+            array.copy_to(products);
+        }
+        _ => products.clear(),
+    }
+    Ok(())
+}
