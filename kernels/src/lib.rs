@@ -22,7 +22,7 @@
 //! }
 //! ```
 #![no_std]
-#![cfg_attr(target_arch = "nvptx64", feature(core_float_math))]
+#![cfg_attr(target_arch = "nvptx64", feature(abi_ptx, asm_experimental_arch, core_float_math, stdarch_nvptx))]
 
 // On the CPU, `sqrt` and `mul_add` are only stable in std.
 #[cfg(not(target_arch = "nvptx64"))]
@@ -39,8 +39,14 @@ macro_rules! plain_data {
 }
 
 pub mod fitacf3;
+#[cfg(target_arch = "nvptx64")]
+pub mod gpu;
 pub mod lanes;
 pub mod math;
+
+/// This crate's entry points as a PTX module, from `cargo xtask ptx`.
+#[cfg(not(target_arch = "nvptx64"))]
+pub static PTX: &str = include_str!("../kernels.ptx");
 
 /// Narrows a result for storing. Every NaN becomes the same NaN, whatever device made it.
 #[inline(always)]

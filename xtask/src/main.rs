@@ -1,3 +1,19 @@
 //! Project chores.
 
-fn main() {}
+mod ptx;
+
+use clap::Parser;
+
+/// Project chores.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Compile the kernels to PTX.
+    Ptx(ptx::Args),
+}
+
+fn main() -> anyhow::Result<()> {
+    match Task::parse() {
+        Task::Ptx(args) => ptx::run(&args),
+    }
+}

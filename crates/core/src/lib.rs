@@ -10,6 +10,7 @@
 
 mod error;
 mod hardware;
+pub mod device;
 pub mod parallel;
 pub mod pool;
 pub mod records;

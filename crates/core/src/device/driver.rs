@@ -1,0 +1,102 @@
+//! The calls that the device layer needs of a driver.
+
+#[cfg(not(feature = "cuda"))]
+pub(super) use absent::{list, open};
+
+use std::ffi::c_void;
+
+#[cfg(feature = "cuda")]
+pub(super) use super::cuda::{list, open};
+use super::error::Result;
+
+/// The driver's name for a stream, module or function. It is valid until the process ends.
+pub(super) type Handle = usize;
+
+/// A kind of memory that the driver allocates.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Space {
+    /// On the GPU.
+    Device,
+    /// On the host, locked in place so that the GPU can copy it while the CPU does other work.
+    Pinned,
+}
+
+/// What launches, pools and the compile cache must know about a GPU.
+#[derive(Debug)]
+pub(super) struct Properties {
+    pub multiprocessors: usize,
+    pub max_shared_bytes: usize,
+    pub free_bytes: usize,
+    /// The architecture and the driver's version, which together decide the compiled code.
+    pub compiler: String,
+}
+
+/// The size of a launch.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Grid {
+    pub blocks: u32,
+    pub threads: u32,
+    pub shared_bytes: u32,
+}
+
+/// One open GPU. Any thread may make any call, and only [`Context::synchronize`] waits for work.
+pub(super) trait Context: Send + Sync {
+    fn properties(&self) -> &Properties;
+
+    /// The address of a new block, or `None` if memory is short.
+    fn allocate(&self, space: Space, bytes: usize) -> Result<Option<u64>>;
+
+    /// # Safety
+    /// `address` came from `allocate` in `space`, and nothing uses it any more.
+    unsafe fn free(&self, space: Space, address: u64);
+
+    fn create_stream(&self) -> Result<Handle>;
+
+    fn synchronize(&self, stream: Handle) -> Result<()>;
+
+    /// # Safety
+    /// Both ranges stay allocated, and unwritten by others, until `stream` has been synchronised.
+    unsafe fn upload(&self, stream: Handle, to: u64, from: *const u8, bytes: usize) -> Result<()>;
+
+    /// # Safety
+    /// As for `upload`, and nothing reads `to` until then.
+    unsafe fn download(&self, stream: Handle, to: *mut u8, from: u64, bytes: usize) -> Result<()>;
+
+    /// Machine code for this GPU.
+    fn compile(&self, ptx: &str) -> Result<Vec<u8>>;
+
+    /// Loads what `compile` returned, or PTX.
+    fn load(&self, image: &[u8]) -> Result<Handle>;
+
+    /// An entry point of `module`, allowed all the shared memory that a block can have.
+    fn function(&self, module: Handle, name: &str) -> Result<Handle>;
+
+    /// # Safety
+    /// `arguments` point to values of the function's parameter types, and the memory that those
+    /// name stays allocated until `stream` has been synchronised.
+    unsafe fn launch(
+        &self,
+        stream: Handle,
+        function: Handle,
+        grid: Grid,
+        arguments: &mut [*mut c_void],
+    ) -> Result<()>;
+}
+
+#[cfg(not(feature = "cuda"))]
+mod absent {
+    use super::{Context, Result};
+    use crate::device::{DeviceError, GpuInfo};
+
+    pub fn list() -> Result<Vec<GpuInfo>> {
+        Err(unavailable())
+    }
+
+    pub fn open(_: usize) -> Result<Box<dyn Context>> {
+        Err(unavailable())
+    }
+
+    fn unavailable() -> DeviceError {
+        DeviceError::Unavailable { reason: "built without the cuda feature".to_owned() }
+    }
+}

@@ -1,0 +1,148 @@
+//! Pools of device and pinned memory. The driver's own allocator is slow, and waits for every
+//! stream when it frees.
+
+use std::sync::Mutex;
+
+use super::driver::Space;
+use super::error::Result;
+use super::gpu::Gpu;
+use super::{DeviceError, lock};
+
+const SMALLEST_BLOCK_BYTES: usize = 256;
+
+/// Blocks of one kind of memory, which together stay under a cap.
+pub(super) struct MemoryPool {
+    space: Space,
+    cap_bytes: usize,
+    stock: Mutex<Stock>,
+}
+
+#[derive(Default)]
+struct Stock {
+    /// The size of all blocks, whether lent or idle.
+    held_bytes: usize,
+    /// Longest idle first.
+    idle: Vec<Extent>,
+}
+
+#[derive(Clone, Copy)]
+struct Extent {
+    address: u64,
+    bytes: usize,
+}
+
+/// Memory on loan from a pool. It must not be dropped while a stream still uses it.
+pub(super) struct Block {
+    extent: Extent,
+    pool: &'static MemoryPool,
+}
+
+impl MemoryPool {
+    pub fn new(space: Space, cap_bytes: usize) -> Self {
+        Self { space, cap_bytes, stock: Mutex::default() }
+    }
+
+    /// The total of requests that fits under the cap, given that a block may be half as large
+    /// again as its request.
+    pub fn budget_bytes(&self) -> usize {
+        self.cap_bytes / 3 * 2
+    }
+
+    /// A block of at least `needed_bytes`. No lock is held while the driver is called.
+    pub fn take(&'static self, gpu: &Gpu, needed_bytes: usize) -> Result<Block> {
+        let bytes = size_class(needed_bytes);
+        loop {
+            if let Some(extent) = self.reuse(needed_bytes) {
+                return Ok(Block { extent, pool: self });
+            }
+            if let Some(address) = self.allocate(gpu, bytes)? {
+                return Ok(Block { extent: Extent { address, bytes }, pool: self });
+            }
+            if !self.free_longest_idle(gpu) {
+                return Err(DeviceError::OutOfMemory {
+                    needed_bytes,
+                    held_bytes: lock(&self.stock).held_bytes,
+                });
+            }
+        }
+    }
+
+    fn reuse(&self, needed_bytes: usize) -> Option<Extent> {
+        let fitting = needed_bytes..=needed_bytes.saturating_add(needed_bytes / 2).max(SMALLEST_BLOCK_BYTES);
+        let mut stock = lock(&self.stock);
+        let candidates = stock.idle.iter().enumerate().filter(|(_, idle)| fitting.contains(&idle.bytes));
+        let (best, _) = candidates.min_by_key(|(_, idle)| idle.bytes)?;
+        Some(stock.idle.remove(best))
+    }
+
+    /// A new block, unless the cap or the driver refuses it.
+    fn allocate(&self, gpu: &Gpu, bytes: usize) -> Result<Option<u64>> {
+        let held_bytes = {
+            let mut stock = lock(&self.stock);
+            if bytes > self.cap_bytes - stock.held_bytes {
+                return Ok(None);
+            }
+            stock.held_bytes += bytes;
+            stock.held_bytes
+        };
+        let address = gpu.context.allocate(self.space, bytes);
+        match address {
+            Ok(Some(_)) => gpu.count(|counters| {
+                counters.allocations += 1;
+                if let Space::Device = self.space {
+                    counters.peak_bytes = counters.peak_bytes.max(held_bytes);
+                }
+            }),
+            _ => lock(&self.stock).held_bytes -= bytes,
+        }
+        address
+    }
+
+    /// Gives a block back to the driver, and says whether there was one.
+    fn free_longest_idle(&self, gpu: &Gpu) -> bool {
+        let mut stock = lock(&self.stock);
+        if stock.idle.is_empty() {
+            return false;
+        }
+        let extent = stock.idle.remove(0);
+        drop(stock);
+        // SAFETY: the block came from this context and space, and nothing uses an idle block.
+        unsafe { gpu.context.free(self.space, extent.address) };
+        lock(&self.stock).held_bytes -= extent.bytes;
+        true
+    }
+}
+
+/// Rounds up to one of four sizes in each doubling, so that similar batches share blocks.
+fn size_class(bytes: usize) -> usize {
+    let bytes = bytes.max(SMALLEST_BLOCK_BYTES);
+    bytes.checked_next_multiple_of(1 << (bytes.ilog2() - 2)).unwrap_or(usize::MAX)
+}
+
+impl Block {
+    pub fn address(&self) -> u64 {
+        self.extent.address
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.extent.bytes
+    }
+}
+
+impl Drop for Block {
+    fn drop(&mut self) {
+        lock(&self.pool.stock).idle.push(self.extent);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    proptest::proptest! {
+        #[test]
+        fn a_size_class_wastes_at_most_a_quarter(bytes in SMALLEST_BLOCK_BYTES..1 << 30) {
+            assert!((bytes..=bytes + bytes / 4).contains(&size_class(bytes)));
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! The GPU's entry points, and what they are written with.
+//!
+//! An entry point is an `#[unsafe(no_mangle)] pub unsafe extern "ptx-kernel" fn` whose parameters
+//! are plain values, [`Input`]s and [`Output`]s. After changing one, run `cargo xtask ptx`.
+
+mod array;
+pub mod thread;
+
+pub use array::{Input, Output};

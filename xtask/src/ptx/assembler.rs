@@ -1,0 +1,91 @@
+//! NVIDIA's assembler, which shows without a GPU that a driver will accept the PTX.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use super::output_of;
+
+const PACKAGE: &str = "nvidia-cuda-nvcc";
+const VERSION: &str = "13.0.88";
+const ARCHITECTURES: [&str; 5] = ["sm_75", "sm_80", "sm_86", "sm_89", "sm_90"];
+
+pub struct Assembler {
+    folder: PathBuf,
+    ptxas: PathBuf,
+}
+
+/// What one thread of a kernel needs.
+#[derive(Debug, Default, PartialEq)]
+struct Usage {
+    registers: u32,
+    spill_bytes: u32,
+    stack_bytes: u32,
+}
+
+impl Assembler {
+    /// Installs `ptxas` from NVIDIA's Python package under `tools`, unless it is there.
+    pub fn install(tools: &Path) -> Result<Self> {
+        let folder = tools.join(format!("{PACKAGE}-{VERSION}"));
+        let ptxas = folder.join("nvidia/cu13/bin/ptxas");
+        if !ptxas.exists() {
+            eprintln!("installing {PACKAGE} {VERSION}");
+            let install = ["-m", "pip", "install", "--no-deps", "--upgrade", "--target"];
+            output_of(
+                Command::new("python3").args(install).arg(&folder).arg(format!("{PACKAGE}=={VERSION}")),
+            )?;
+        }
+        Ok(Self { folder, ptxas })
+    }
+
+    /// Assembles `ptx` for each architecture, and prints what each kernel needs there.
+    pub fn report(&self, ptx: &Path) -> Result<()> {
+        let mut rows = BTreeMap::<String, String>::new();
+        for architecture in ARCHITECTURES {
+            let mut ptxas = Command::new(&self.ptxas);
+            ptxas.args(["--verbose", "--gpu-name", architecture]).arg(ptx);
+            let log = output_of(ptxas.arg("--output-file").arg(self.folder.join("discarded.cubin")))
+                .with_context(|| format!("assembling for {architecture}"))?;
+            for (kernel, Usage { registers, spill_bytes, stack_bytes }) in parse(&log) {
+                let cell = format!("{registers}/{spill_bytes}/{stack_bytes}");
+                rows.entry(kernel.to_owned()).or_default().push_str(&format!("{cell:>14}"));
+            }
+        }
+        let heading = ARCHITECTURES.map(|architecture| format!("{architecture:>14}")).concat();
+        println!("  {:<30}{heading}", "registers/spill B/stack B");
+        for (kernel, cells) in rows {
+            println!("  {kernel:<30}{cells}");
+        }
+        Ok(())
+    }
+}
+
+/// Each kernel in the assembler's log. Its figures include those of the functions that it calls.
+fn parse(log: &str) -> Vec<(&str, Usage)> {
+    let kernels = log.split("Compiling entry function '").skip(1).filter_map(|part| part.split_once('\''));
+    let numbers = |text: &str, unit: &str| -> Vec<u32> {
+        text.match_indices(unit).filter_map(|(at, _)| text[..at].rsplit(' ').next()?.parse().ok()).collect()
+    };
+    let usage = |text| Usage {
+        registers: numbers(text, " registers").into_iter().max().unwrap_or(0),
+        spill_bytes: numbers(text, " bytes spill stores").into_iter().sum(),
+        stack_bytes: numbers(text, " bytes stack frame").into_iter().sum(),
+    };
+    kernels.map(|(name, text)| (name, usage(text))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_log_gives_each_kernels_figures() {
+        let log = "ptxas info    : Compiling entry function 'fit' for 'sm_90'\n\
+                   ptxas info    : Function properties for fit\n    \
+                   48 bytes stack frame, 8 bytes spill stores, 12 bytes spill loads\n\
+                   ptxas info    : Used 96 registers, used 0 barriers, 48 bytes cumulative stack size\n";
+        assert_eq!(parse(log), [("fit", Usage { registers: 96, spill_bytes: 8, stack_bytes: 48 })]);
+    }
+}
