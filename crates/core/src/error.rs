@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
 use crate::Time;
+use crate::device::DeviceError;
 use crate::records::Kind;
 
 /// A result with this project's [`Error`].
@@ -59,6 +60,9 @@ pub enum ErrorKind {
     #[error("{table} was not found; name a copy of RST's tables folder with --tables or SUPERDARN_TABLES")]
     #[non_exhaustive]
     MissingTable { table: String },
+    /// A GPU could not be opened or used.
+    #[error("{0}")]
+    Device(DeviceError),
     /// An option is out of its range, or the inputs cannot be processed with it.
     #[error("{0}")]
     Invalid(String),
@@ -155,6 +159,12 @@ impl From<ErrorKind> for Error {
 impl From<io::Error> for Error {
     fn from(error: io::Error) -> Self {
         ErrorKind::Io(error).into()
+    }
+}
+
+impl From<DeviceError> for Error {
+    fn from(error: DeviceError) -> Self {
+        ErrorKind::Device(error).into()
     }
 }
 

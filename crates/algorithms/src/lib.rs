@@ -1,0 +1,1 @@
+//! Coordinates and least squares for SuperDARN processing.
