@@ -1,6 +1,8 @@
 //! Project chores.
 
+mod process;
 mod ptx;
+mod workspace;
 
 use clap::Parser;
 

@@ -8,9 +8,9 @@
 //! assert_eq!(noon - Time::from_unix_s(1_523_404_800.0), 43_200.0);
 //! ```
 
+pub mod device;
 mod error;
 mod hardware;
-pub mod device;
 pub mod parallel;
 pub mod pool;
 pub mod records;

@@ -91,7 +91,7 @@ fn apply(operation: usize, a: u64, b: u64) -> u64 {
         46 => single(p + q),
         47 => single(p * q - p),
         48 => single(p / q),
-        49 => single(p.abs().copysign(q)),
+        49 => single(p.abs().copysign(f32::from_bits(b as u32))),
         50 => single((p + 0.0).max(q + 0.0)),
         51 => flags([p < q, p >= q, p != q]),
         52 => double(f64::from(p)),

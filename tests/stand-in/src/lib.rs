@@ -1,19 +1,37 @@
-//! A GPU for tests: the stand-in driver, or real hardware where `SUPERDARN_TEST_GPU=real`.
+//! A GPU for tests: the stand-in driver, which interprets PTX, or real hardware.
 //!
-//! A process chooses its driver once, so each test gets a process of its own, and with it its own
-//! counters, faults and compile cache.
+//! Add `superdarn-test-gpu` to a package's dev-dependencies, with the `cuda` feature of
+//! `superdarn-core`. A process chooses its driver once, so [`TestGpu::run`] gives each test a
+//! process of its own, and with it its own counters, faults and compile cache.
 //!
 //! ```
-//! use superdarn_core::device::gpus;
+//! use superdarn_core::device::{Device, gpus};
 //! use superdarn_test_gpu::TestGpu;
 //!
-//! // The body of a `#[test]`:
+//! // The bodies of two `#[test]`s:
+//! fn the_first_gpu_starts() {
+//!     TestGpu::any().run(|| assert!(Device::cuda(0).unwrap().is_gpu()));
+//! }
+//!
 //! fn both_gpus_are_listed() {
 //!     TestGpu::stand_in().gpus(2).run(|| assert_eq!(gpus().unwrap().len(), 2));
 //! }
 //! ```
 //!
-//! A test that spawns a program gives it [`TestGpu::envs`] instead.
+//! A test that spawns a program passes [`TestGpu::envs`] to it instead. They point
+//! `SUPERDARN_CUDA_DRIVER` at the stand-in, and stay valid while the `TestGpu` lives.
+//!
+//! ```
+//! # use std::process::Command;
+//! # use superdarn_test_gpu::TestGpu;
+//! fn a_refused_launch_fails_the_command(mut superdarn: Command) {
+//!     let gpu = TestGpu::stand_in().fail_launch(1);
+//!     superdarn.args(["fit", "in.rawacf", "-o", "out.fitacf", "--device", "cuda"]);
+//!     assert_eq!(superdarn.envs(gpu.envs()).status().unwrap().code(), Some(1));
+//! }
+//! ```
+//!
+//! With `SUPERDARN_TEST_GPU=real`, [`TestGpu::any`] is the machine's own driver.
 
 use std::collections::BTreeMap;
 use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
@@ -29,34 +47,30 @@ const CHILD: &str = "SUPERDARN_TEST_CHILD";
 /// Printed by that process, to show that it found its test and reached the end.
 const PASSED: &str = "passed on the test GPU";
 
-/// Whether tests are to use real hardware. Those that need the stand-in are then skipped.
-pub fn is_real() -> bool {
-    env::var_os("SUPERDARN_TEST_GPU").is_some_and(|value| value == "real")
-}
-
 /// The GPU that a test runs on.
 pub struct TestGpu {
-    needs_stand_in: bool,
     folder: TempDir,
     envs: BTreeMap<&'static str, OsString>,
 }
 
 impl TestGpu {
-    /// Real hardware if [`is_real`], and otherwise the stand-in with one sound GPU of 1 GiB.
+    /// Real hardware if `SUPERDARN_TEST_GPU=real`, and otherwise the stand-in.
     pub fn any() -> Self {
-        let folder = TempDir::new().expect("a temporary folder");
-        let (cache, report) = (folder.path().join("cache"), folder.path().join("report"));
-        let gpu = Self { needs_stand_in: false, folder, envs: BTreeMap::new() }.env("SUPERDARN_CACHE", cache);
-        if is_real() {
-            gpu
-        } else {
-            gpu.env("SUPERDARN_CUDA_DRIVER", library()).env("STAND_IN_REPORT", report)
-        }
+        let is_real = env::var_os("SUPERDARN_TEST_GPU").is_some_and(|value| value == "real");
+        if is_real { Self::real() } else { Self::stand_in() }
     }
 
-    /// The stand-in, for a test that sets it up or reads its [`report`](Self::report).
+    /// The stand-in, with one sound GPU of 1 GiB unless it is set up otherwise.
     pub fn stand_in() -> Self {
-        Self { needs_stand_in: true, ..Self::any() }
+        let gpu = Self::real();
+        let report = gpu.folder.path().join("report");
+        gpu.env("SUPERDARN_CUDA_DRIVER", library()).env("STAND_IN_REPORT", report)
+    }
+
+    fn real() -> Self {
+        let gpu = Self { folder: TempDir::new().expect("a temporary folder"), envs: BTreeMap::new() };
+        let cache = gpu.cache();
+        gpu.env("SUPERDARN_CACHE", cache)
     }
 
     /// Has the stand-in report this many GPUs.
@@ -95,29 +109,25 @@ impl TestGpu {
         self.folder.path().join("cache")
     }
 
-    /// Runs `test` in a new process, and returns its standard error, or `None` if it was skipped.
+    /// Runs `test` in a new process, and returns its standard error.
     ///
     /// That process runs the calling test from its start, and ends in its first call of this
     /// method. So a test that calls it again passes the same `test`.
-    pub fn run(&self, test: impl FnOnce()) -> Option<String> {
+    pub fn run(&self, test: impl FnOnce()) -> String {
         if env::var_os(CHILD).is_some() {
-            fs::remove_dir(self.folder.path()).expect("only the parent's folder is used");
+            fs::remove_dir_all(self.folder.path()).expect("only the parent's folder is used");
             test();
             println!("{PASSED}");
             process::exit(0);
         }
         let name = thread::current().name().expect("a test's thread has its name").to_owned();
-        if self.needs_stand_in && is_real() {
-            eprintln!("{name}: skipped, as it needs the stand-in driver");
-            return None;
-        }
         let mut child = Command::new(env::current_exe().expect("the test's path"));
-        child.args([&name, "--exact", "--nocapture", "--include-ignored"]).env(CHILD, "1").envs(self.envs());
+        child.args([&name, "--exact", "--nocapture"]).env(CHILD, "1").envs(self.envs());
         let output = child.output().expect("the test starts again");
         let (stdout, stderr) =
             (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
         assert!(output.status.success() && stdout.contains(PASSED), "{}\n{stdout}\n{stderr}", output.status);
-        Some(stderr.into_owned())
+        stderr.into_owned()
     }
 
     /// What the stand-in saw of the last process, or `None` if that never started it.

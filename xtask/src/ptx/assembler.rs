@@ -6,14 +6,13 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use super::output_of;
+use crate::process::output_of;
 
 const PACKAGE: &str = "nvidia-cuda-nvcc";
 const VERSION: &str = "13.0.88";
 const ARCHITECTURES: [&str; 5] = ["sm_75", "sm_80", "sm_86", "sm_89", "sm_90"];
 
 pub struct Assembler {
-    folder: PathBuf,
     ptxas: PathBuf,
 }
 
@@ -37,16 +36,16 @@ impl Assembler {
                 Command::new("python3").args(install).arg(&folder).arg(format!("{PACKAGE}=={VERSION}")),
             )?;
         }
-        Ok(Self { folder, ptxas })
+        Ok(Self { ptxas })
     }
 
     /// Assembles `ptx` for each architecture, and prints what each kernel needs there.
-    pub fn report(&self, ptx: &Path) -> Result<()> {
+    pub fn report(&self, ptx: &Path, scratch: &Path) -> Result<()> {
         let mut rows = BTreeMap::<String, String>::new();
         for architecture in ARCHITECTURES {
             let mut ptxas = Command::new(&self.ptxas);
             ptxas.args(["--verbose", "--gpu-name", architecture]).arg(ptx);
-            let log = output_of(ptxas.arg("--output-file").arg(self.folder.join("discarded.cubin")))
+            let log = output_of(ptxas.arg("--output-file").arg(scratch.join("discarded.cubin")))
                 .with_context(|| format!("assembling for {architecture}"))?;
             for (kernel, Usage { registers, spill_bytes, stack_bytes }) in parse(&log) {
                 let cell = format!("{registers}/{spill_bytes}/{stack_bytes}");

@@ -10,7 +10,8 @@ use std::{env, fs};
 
 use anyhow::{Context, Result};
 
-use super::output_of;
+use crate::process::output_of;
+use crate::workspace;
 
 const TARGET: &str = "nvptx64-nvidia-cuda";
 const LIBRARY_SOURCE: &str = "lib/rustlib/src/rust/library";
@@ -33,19 +34,18 @@ const FLAGS: [&str; 8] = [
 const EMPTY_BUILTINS: &str = "#![feature(compiler_builtins)]\n#![compiler_builtins]\n#![no_std]\n";
 
 pub struct Compiler {
-    root: PathBuf,
     sysroot: PathBuf,
     version: String,
 }
 
 impl Compiler {
     /// Builds the sysroot under `tools`, unless one for this rustc and these flags is there.
-    pub fn install(root: &Path, tools: &Path) -> Result<Self> {
+    pub fn install(tools: &Path) -> Result<Self> {
         let version = output_of(rustc().arg("--version"))?.trim().to_owned();
         let mut hasher = DefaultHasher::new();
         (&version, FLAGS).hash(&mut hasher);
         let sysroot = tools.join(format!("sysroot-{:016x}", hasher.finish()));
-        let compiler = Self { root: root.to_owned(), sysroot, version };
+        let compiler = Self { sysroot, version };
 
         let libraries = compiler.sysroot.join("lib/rustlib").join(TARGET).join("lib");
         if !libraries.join("libcompiler_builtins.rlib").exists() {
@@ -69,13 +69,12 @@ impl Compiler {
         &self.version
     }
 
-    /// The PTX of the crate whose root is `source`, a path within the workspace.
-    pub fn compile(&self, name: &str, source: &str) -> Result<String> {
-        let folder = self.sysroot.join("out");
+    /// The PTX of the crate whose root is `source`, a path within the workspace, built in `folder`.
+    pub fn compile(&self, name: &str, source: &str, folder: &Path) -> Result<String> {
         // Cargo never builds the GPU's modules, so this is the only place to see their warnings.
         let flags =
             ["--crate-type=staticlib", "-Clto=fat", "-Ccodegen-units=1", "--emit=link,asm", "-Dwarnings"];
-        output_of(self.command(name, &self.root, source).args(flags).arg("--out-dir").arg(&folder))?;
+        output_of(self.command(name, workspace::root(), source).args(flags).arg("--out-dir").arg(folder))?;
         Ok(fs::read_to_string(folder.join(format!("{name}.s")))?)
     }
 

@@ -5,11 +5,10 @@ mod compiler;
 mod rules;
 
 use std::fs;
-use std::path::Path;
-use std::process::Command;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 
+use crate::workspace;
 use assembler::Assembler;
 use compiler::Compiler;
 
@@ -29,14 +28,12 @@ pub struct Args {
 
 /// Compiles each module, holds it to the rules, and has NVIDIA's assembler report on it.
 pub fn run(args: &Args) -> Result<()> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().context("xtask is in no workspace")?;
-    let tools = root.join("target/ptx");
-    let compiler = Compiler::install(root, &tools)?;
-    let assembler = Assembler::install(&tools)?;
+    let (compiler, assembler) = install_tools()?;
+    let scratch = workspace::target().join("ptx");
     for (name, source, output) in MODULES {
-        let ptx = header(source, compiler.version()) + &compiler.compile(name, source)?;
+        let ptx = header(source, compiler.version()) + &compiler.compile(name, source, &scratch)?;
         rules::check(&ptx).with_context(|| format!("{source} compiles to PTX that cannot be used"))?;
-        let path = root.join(output);
+        let path = workspace::root().join(output);
         let committed = fs::read_to_string(&path).unwrap_or_default();
         if args.check {
             rules::check(&committed).with_context(|| format!("{output} cannot be used"))?;
@@ -45,9 +42,18 @@ pub fn run(args: &Args) -> Result<()> {
             fs::write(&path, &ptx).with_context(|| format!("writing {output}"))?;
         }
         println!("{output}");
-        assembler.report(&path)?;
+        assembler.report(&path, &scratch)?;
     }
     Ok(())
+}
+
+/// The tools are kept in the user's cache folder, so that all checkouts share one copy.
+fn install_tools() -> Result<(Compiler, Assembler)> {
+    let tools = dirs::cache_dir().unwrap_or_else(workspace::target).join("superdarn-xtask");
+    fs::create_dir_all(&tools).with_context(|| format!("creating {}", tools.display()))?;
+    let turn = fs::File::create(tools.join("lock"))?;
+    turn.lock()?;
+    Ok((Compiler::install(&tools)?, Assembler::install(&tools)?))
 }
 
 const VERSION_PREFIX: &str = "// Compiler: ";
@@ -76,15 +82,6 @@ fn signatures(ptx: &str) -> Vec<&str> {
     let mut all: Vec<_> = ptx.split(".entry").skip(1).filter_map(|rest| rest.split(')').next()).collect();
     all.sort_unstable();
     all
-}
-
-/// Runs `command` and returns what it printed, which is also the error if it fails.
-fn output_of(command: &mut Command) -> Result<String> {
-    let program = command.get_program().to_string_lossy().into_owned();
-    let output = command.output().with_context(|| format!("cannot run {program}"))?;
-    let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-    ensure!(output.status.success(), "{program} failed:\n{text}");
-    Ok(text)
 }
 
 #[cfg(test)]

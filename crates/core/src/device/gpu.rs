@@ -10,6 +10,9 @@ use super::memory::MemoryPool;
 use super::stream::Stream;
 use super::{Counters, DeviceError, lock};
 
+/// Pinned memory cannot be paged out, and a large GPU may have more memory than its host.
+const MAX_PINNED_BYTES: usize = u32::MAX as usize;
+
 /// A GPU as the driver lists it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
@@ -66,7 +69,7 @@ impl Gpu {
             info: slot.info.clone(),
             context,
             device_pool: MemoryPool::new(Space::Device, cap_bytes),
-            pinned_pool: MemoryPool::new(Space::Pinned, cap_bytes),
+            pinned_pool: MemoryPool::new(Space::Pinned, cap_bytes.min(MAX_PINNED_BYTES)),
             idle_streams: Mutex::default(),
             functions: Functions::default(),
             counters: Mutex::default(),

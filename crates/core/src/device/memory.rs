@@ -15,6 +15,9 @@ pub(super) struct MemoryPool {
     space: Space,
     cap_bytes: usize,
     stock: Mutex<Stock>,
+    /// Held while blocks are allocated or freed, so that no thread gives up on memory that another
+    /// is about to release.
+    growing: Mutex<()>,
 }
 
 #[derive(Default)]
@@ -39,7 +42,7 @@ pub(super) struct Block {
 
 impl MemoryPool {
     pub fn new(space: Space, cap_bytes: usize) -> Self {
-        Self { space, cap_bytes, stock: Mutex::default() }
+        Self { space, cap_bytes, stock: Mutex::default(), growing: Mutex::default() }
     }
 
     /// The total of requests that fits under the cap, given that a block may be half as large
@@ -48,9 +51,13 @@ impl MemoryPool {
         self.cap_bytes / 3 * 2
     }
 
-    /// A block of at least `needed_bytes`. No lock is held while the driver is called.
+    /// A block of at least `needed_bytes`. Reuse never waits for the driver.
     pub fn take(&'static self, gpu: &Gpu, needed_bytes: usize) -> Result<Block> {
+        if let Some(extent) = self.reuse(needed_bytes) {
+            return Ok(Block { extent, pool: self });
+        }
         let bytes = size_class(needed_bytes);
+        let _turn = lock(&self.growing);
         loop {
             if let Some(extent) = self.reuse(needed_bytes) {
                 return Ok(Block { extent, pool: self });
@@ -59,10 +66,8 @@ impl MemoryPool {
                 return Ok(Block { extent: Extent { address, bytes }, pool: self });
             }
             if !self.free_longest_idle(gpu) {
-                return Err(DeviceError::OutOfMemory {
-                    needed_bytes,
-                    held_bytes: lock(&self.stock).held_bytes,
-                });
+                let held_bytes = lock(&self.stock).held_bytes;
+                return Err(DeviceError::OutOfMemory { needed_bytes, held_bytes });
             }
         }
     }
@@ -77,25 +82,21 @@ impl MemoryPool {
 
     /// A new block, unless the cap or the driver refuses it.
     fn allocate(&self, gpu: &Gpu, bytes: usize) -> Result<Option<u64>> {
-        let held_bytes = {
-            let mut stock = lock(&self.stock);
-            if bytes > self.cap_bytes - stock.held_bytes {
-                return Ok(None);
-            }
-            stock.held_bytes += bytes;
-            stock.held_bytes
-        };
-        let address = gpu.context.allocate(self.space, bytes);
-        match address {
-            Ok(Some(_)) => gpu.count(|counters| {
+        let held_bytes = lock(&self.stock).held_bytes.saturating_add(bytes);
+        if held_bytes > self.cap_bytes {
+            return Ok(None);
+        }
+        let address = gpu.context.allocate(self.space, bytes)?;
+        if address.is_some() {
+            lock(&self.stock).held_bytes = held_bytes;
+            gpu.count(|counters| {
                 counters.allocations += 1;
                 if let Space::Device = self.space {
                     counters.peak_bytes = counters.peak_bytes.max(held_bytes);
                 }
-            }),
-            _ => lock(&self.stock).held_bytes -= bytes,
+            });
         }
-        address
+        Ok(address)
     }
 
     /// Gives a block back to the driver, and says whether there was one.

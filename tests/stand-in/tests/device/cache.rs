@@ -16,7 +16,7 @@ fn compilations(test_gpu: &TestGpu) -> usize {
         assert_eq!(values.read().unwrap(), [4.0, 5.0]);
         eprint!("{}", gpu().counters().compilations);
     });
-    let count = printed.unwrap().parse().unwrap();
+    let count = printed.parse().unwrap();
     assert!(test_gpu.report().is_none_or(|report| report.compilations == count));
     count
 }

@@ -4,6 +4,8 @@
 #[path = "../../kernels/operations.rs"]
 mod operations;
 
+use std::collections::BTreeMap;
+
 use superdarn_core::device::{Arg, Mirrored, Shape};
 use superdarn_test_gpu::TestGpu;
 
@@ -37,15 +39,16 @@ fn every_operation_gives_the_cpus_bits() {
         let (input, mut results) = (Mirrored::from(operands.clone()), Mirrored::<u64>::new(&gpu(), cases));
         launch(&gpu(), "operate", Shape::items(cases), [Arg::read(&input), Arg::overwrite(&mut results)])
             .unwrap();
+        let mut wrong = BTreeMap::new();
         for (index, &found) in results.read().unwrap().iter().enumerate() {
             let (operation, pair) = (index % operations::COUNT, index / operations::COUNT);
             let (a, b) = (operands[pair % operands.len()], operands[pair / operands.len()]);
-            assert_eq!(
-                found,
-                operations::case(&operands, index),
-                "operation {operation} of {a:#x} and {b:#x}"
-            );
+            let expected = operations::case(&operands, index);
+            if found != expected {
+                wrong.insert(operation, format!("{a:#x} and {b:#x} give {found:#x}, not {expected:#x}"));
+            }
         }
+        assert!(wrong.is_empty(), "by operation: {wrong:#?}");
     });
 }
 

@@ -55,7 +55,6 @@ fn a_kernel_without_a_variant_falls_back_and_the_trace_says_so_once() {
         }
         assert_eq!((gpu.counters().fallbacks, transfers(&gpu)), (2, (3, 4)));
     });
-    let trace = trace.unwrap();
     let lines: Vec<_> = trace.lines().map(|line| line.split_once("): ").unwrap().1).collect();
     let shape = "2 items in 1 x 128 threads, 0 shared bytes";
     let expected = [

@@ -26,7 +26,7 @@ fn batches_after_the_first_allocate_nothing() {
 #[test]
 fn the_budget_always_fits_and_the_pool_stays_under_half_of_memory() {
     let test_gpu = TestGpu::stand_in().memory_bytes(MEMORY_BYTES);
-    let ran = test_gpu.run(|| {
+    test_gpu.run(|| {
         let gpu = gpu();
         let budget = gpu.memory_budget_bytes().unwrap();
         for arrays in [1, 7, 2, 20, 3, 4, 1] {
@@ -35,9 +35,7 @@ fn the_budget_always_fits_and_the_pool_stays_under_half_of_memory() {
         }
         assert!((budget..MEMORY_BYTES / 2).contains(&gpu.counters().peak_bytes));
     });
-    if ran.is_some() {
-        assert!((MEMORY_BYTES / 4..MEMORY_BYTES / 2).contains(&test_gpu.report().unwrap().peak_bytes));
-    }
+    assert!((MEMORY_BYTES / 4..MEMORY_BYTES / 2).contains(&test_gpu.report().unwrap().peak_bytes));
 }
 
 #[test]
@@ -51,5 +49,22 @@ fn a_batch_that_does_not_fit_can_be_halved_until_it_does() {
             values.truncate(values.len() / 2);
         }
         assert_eq!((values.len(), values.read().unwrap()[0]), (MEMORY_BYTES / 32, 1.0));
+    });
+}
+
+#[test]
+fn threads_that_stay_within_the_budget_together_never_run_out() {
+    const THREADS: usize = 16;
+    TestGpu::stand_in().memory_bytes(MEMORY_BYTES).run(|| {
+        let gpu = gpu();
+        let share = gpu.memory_budget_bytes().unwrap() / THREADS / 8;
+        let work = || {
+            for round in 1..100 {
+                let mut values = Mirrored::new(&gpu, share - round * round * 37 % share);
+                run(&gpu, CountFrom(1, &mut values)).unwrap();
+                assert_eq!(values.read().unwrap().last(), Some(&(values.len() as f64)));
+            }
+        };
+        std::thread::scope(|threads| (0..THREADS).for_each(|_| _ = threads.spawn(work)));
     });
 }

@@ -27,9 +27,7 @@ fn without_a_gpu_auto_is_the_cpu_and_cuda_says_why_not() {
             assert!(resolves_to_cpu(Placement::Auto, true));
             eprint!("{}", Placement::AnyGpu.resolve(true).unwrap_err());
         });
-        if let Some(message) = message {
-            assert!(message.starts_with("CUDA is unavailable: ") && message.contains(reason), "{message}");
-        }
+        assert!(message.starts_with("CUDA is unavailable: ") && message.contains(reason), "{message}");
     }
 }
 

@@ -54,7 +54,8 @@ impl<'a> Linker<'a> {
     }
 
     fn unguarded(&mut self, opcode: &str, operands: &[Tokens<'a>]) -> Result<()> {
-        let is_memory = ["ld.", "ldu.", "st.", "atom.", "fence."].iter().any(|name| opcode.starts_with(name));
+        let is_memory =
+            ["ld.", "ldu.", "st.", "atom.", "red.", "fence."].iter().any(|name| opcode.starts_with(name));
         let is_needless = |word: &&str| *word == "uni" || is_memory && MEMORY_HINTS.contains(word);
         let words: Vec<_> = opcode.split('.').filter(|word| !is_needless(word)).collect();
         let operation = match (&words[..], operands) {
@@ -76,6 +77,9 @@ impl<'a> Linker<'a> {
             }
             (["atom", name, kind], [to, address, values @ ..]) => {
                 return self.atomic(name, kind, to, address, values);
+            }
+            (["red", name, kind], [address, values @ ..]) => {
+                return self.atomic(name, kind, &["_"], address, values);
             }
             (["mov", kind], [parts @ ["{", ..], whole]) => return self.unpack(kind, &elements(parts), whole),
             (["mov", kind], [whole, parts @ ["{", ..]]) => return self.pack(kind, whole, &elements(parts)),
