@@ -3,7 +3,7 @@
 use superdarn_core::device::{Arg, Device, Mirrored, Shape};
 use superdarn_test_gpu::TestGpu;
 
-use crate::kernels::{AddScaled, CountFrom, Negate, filled, gpu, launch, run, transfers};
+use crate::kernels::{AddScaled, CountFrom, Negate, filled, gpu, launch, transfers};
 
 #[test]
 fn a_stride_covers_every_item_once_with_the_cpus_bits() {
