@@ -1,7 +1,15 @@
 //! Project chores.
+//!
+//! This crate depends on none of the project's, so it runs whatever state they are in. It starts
+//! the programs that it needs of them.
 
+mod bench;
+mod bundle;
+mod corpus;
+mod files;
 mod process;
 mod ptx;
+mod validate;
 mod workspace;
 
 use clap::Parser;
@@ -12,10 +20,19 @@ use clap::Parser;
 enum Task {
     /// Compile the kernels to PTX.
     Ptx(ptx::Args),
+    /// Compare the output of every case of a corpus with RST's.
+    Validate(validate::Args),
+    /// Time the release binary beside the RST on PATH.
+    Bench(bench::Args),
+    /// Pack checks and timings for a machine that has a GPU, but no cargo and no network.
+    GpuBundle(bundle::Args),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Ptx(args) => ptx::run(&args),
+        Task::Validate(args) => validate::run(&args),
+        Task::Bench(args) => bench::run(&args),
+        Task::GpuBundle(args) => bundle::run(&args),
     }
 }

@@ -12,3 +12,11 @@ pub fn output_of(command: &mut Command) -> Result<String> {
     ensure!(output.status.success(), "{program} failed:\n{text}");
     Ok(text)
 }
+
+/// Runs `command` on this terminal.
+pub fn run(command: &mut Command) -> Result<()> {
+    let program = command.get_program().to_string_lossy().into_owned();
+    let status = command.status().with_context(|| format!("cannot run {program}"))?;
+    ensure!(status.success(), "{program} failed");
+    Ok(())
+}

@@ -1,7 +1,12 @@
-//! The workspace's folders.
+//! The workspace's folders, and its release programs.
 
 use std::env;
 use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::Result;
+
+use crate::process;
 
 /// The folder of the workspace's manifest.
 pub fn root() -> &'static Path {
@@ -11,4 +16,43 @@ pub fn root() -> &'static Path {
 /// The folder for build products.
 pub fn target() -> PathBuf {
     root().join(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
+}
+
+/// Cargo, in the workspace.
+pub fn cargo() -> Command {
+    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    cargo.current_dir(root()).env("CARGO_TARGET_DIR", target());
+    // Build scripts watch some of what `cargo run` says about xtask, and would run again.
+    let is_about_xtask = |name: &str| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_");
+    for (name, _) in env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_about_xtask)) {
+        cargo.env_remove(name);
+    }
+    cargo
+}
+
+/// The release builds of the command, and of the program that compares its output with RST's.
+pub struct Programs {
+    pub superdarn: PathBuf,
+    pub parity: PathBuf,
+}
+
+impl Programs {
+    /// Builds both at once, so that they share their dependencies, with any `examples`.
+    pub fn build(examples: &[&str]) -> Result<Self> {
+        let mut cargo = cargo();
+        cargo.args([
+            "build",
+            "--release",
+            "--bins",
+            "--package=superdarn-tools",
+            "--package=superdarn-parity",
+        ]);
+        process::run(cargo.args(examples.iter().map(|name| format!("--example={name}"))))?;
+        Ok(Self { superdarn: Self::path("superdarn"), parity: Self::path("parity") })
+    }
+
+    /// Where the release program called `name` is built.
+    pub fn path(name: &str) -> PathBuf {
+        target().join("release").join(name).with_extension(env::consts::EXE_EXTENSION)
+    }
 }

@@ -193,8 +193,9 @@ export! { system;
         (*image, *bytes) = (linker.as_ptr(), linker.len());
     }
 
-    fn cuLinkDestroy(linker: Box<String>) {
-        drop(linker);
+    fn cuLinkDestroy(linker: *mut String) {
+        // SAFETY: the handle is the box from `cuLinkCreate_v2`, and is not used again.
+        drop(unsafe { Box::from_raw(linker) });
     }
 
     fn cuModuleLoadDataEx(module: &mut usize, image: *const c_char, option_count: u32, options: usize, values: usize) {

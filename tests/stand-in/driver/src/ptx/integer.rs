@@ -18,7 +18,7 @@ pub fn function(name: &[&str], kind: &str) -> Option<Function> {
         // Division by zero gives an unspecified value, and no fault.
         ["div"] => typed!(|a: T, b: T| if b == 0 { !0 } else { a.wrapping_div(b) }),
         ["rem"] => typed!(|a: T, b: T| if b == 0 { !0 } else { a.wrapping_rem(b) }),
-        ["abs"] => typed!(|a: T| i128::from(a).abs() as T),
+        ["abs"] => typed!(|a: T| i128::from(a).unsigned_abs() as T),
         ["neg"] => typed!(|a: T| a.wrapping_neg()),
         ["min"] => typed!(|a: T, b: T| a.min(b)),
         ["max"] => typed!(|a: T, b: T| a.max(b)),

@@ -320,6 +320,14 @@ mod tests {
     }
 
     #[test]
+    fn every_entry_point_of_the_project_is_understood() {
+        let ptx = include_str!("../../../../../kernels/kernels.ptx");
+        for (name, _) in ptx.split(".entry ").skip(1).filter_map(|rest| rest.split_once('(')) {
+            assert_eq!(link(ptx, name).err(), None);
+        }
+    }
+
+    #[test]
     fn what_is_not_understood_is_refused_by_name() {
         assert_eq!(refusal("add.rn.f64 %rd1, %rd2, 0d3FF0000000000000; ret;"), None);
         for (body, culprit) in [

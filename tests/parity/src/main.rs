@@ -1,0 +1,59 @@
+//! The agreement rule as a program, for `cargo xtask` and for machines without cargo.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use clap::Parser;
+use superdarn_parity::{Case, Corpus, Outcome, compare, read};
+
+/// Compares output with RST's, under the agreement rule.
+#[derive(Parser)]
+enum Task {
+    /// Compare two files.
+    Files { found: PathBuf, expected: PathBuf },
+    /// Run the cases of a corpus through `superdarn rst`.
+    Cases {
+        corpus: PathBuf,
+        /// The superdarn binary.
+        program: PathBuf,
+        /// auto, cpu, cuda or cuda:N.
+        #[arg(long, default_value = "cpu")]
+        device: String,
+        /// A group, or the start of an output's name.
+        #[arg(long, default_value = "")]
+        only: String,
+    },
+}
+
+fn main() -> Result<()> {
+    match Task::parse() {
+        Task::Files { found, expected } => compare(&read(found)?, &read(expected)?),
+        Task::Cases { corpus, program, device, only } => {
+            run(&Corpus::open(&corpus)?, &program, &device, &only)
+        }
+    }
+}
+
+fn run(corpus: &Corpus, program: &Path, device: &str, only: &str) -> Result<()> {
+    let is_chosen = |case: &&Case| case.group == only || case.output.starts_with(only);
+    let (mut agreeing, mut not_built, mut failing) = (0, 0, 0);
+    for case in corpus.cases.iter().filter(is_chosen) {
+        match corpus.run(case, program, device)? {
+            Outcome::Agrees => agreeing += 1,
+            Outcome::NotBuilt(message) => {
+                not_built += 1;
+                println!("not built yet: {}: {message}", case.output);
+            }
+            Outcome::Fails(problem) => {
+                failing += 1;
+                println!("FAILED: {}: {problem}", case.output);
+            }
+        }
+    }
+    println!(
+        "On {device}, {agreeing} cases agree with RST, {failing} fail and {not_built} are not built yet."
+    );
+    ensure!(failing == 0, "the output is not RST's");
+    ensure!(agreeing + not_built > 0, "no case matches `{only}`");
+    Ok(())
+}

@@ -1,0 +1,65 @@
+//! Decoding, threads and memory, which have no counterpart in RST.
+
+use anyhow::Result;
+
+use super::stages::RUN;
+use super::{Bench, stopwatch, table};
+
+const FIT: &str = r#""$SUPERDARN" fit "$IN"/* -o out.fitacf"#;
+const JOINED_FILES: usize = 10;
+const DAYS: usize = 6;
+
+/// `superdarn info` does little but decode.
+pub fn bzip2(bench: &Bench) -> Result<()> {
+    let input = bench.inputs.compressed(1)?;
+    let bzcat = bench.time(&bench.job("bzcat", r#"bzcat "$IN"/*"#, &input))?.seconds;
+    table::start(
+        "Decoding a two-hour bzip2 file on one core.",
+        &["SIMD", "Ours, s", "bzcat, s", "bzcat / ours"],
+    );
+    for simd in &bench.simd {
+        let ours =
+            bench.time(&simd.apply(bench.job("ours", r#""$SUPERDARN" info "$IN"/*"#, &input)))?.seconds;
+        table::figures(&simd.name, &[ours, bzcat, bzcat / ours]);
+    }
+    Ok(())
+}
+
+pub fn threads(bench: &Bench) -> Result<()> {
+    let cores = bench.two_cores()?;
+    let works = [
+        ("archive", RUN, bench.inputs.archive()?),
+        ("one compressed file", FIT, bench.inputs.compressed(1)?),
+    ];
+    table::start(
+        "Two threads against one, beside what two separate processes gain on the same cores.",
+        &["Work", "One thread, s", "Two threads, s", "Gain", "Gain of two processes"],
+    );
+    for (name, script, input) in works {
+        let job = |folder, cores: &[usize]| {
+            bench.job(folder, &format!("{script} --threads {}", cores.len()), &input).on(cores)
+        };
+        let one = bench.time(&job("ours", &cores[..1]))?.seconds;
+        let two = bench.time(&job("ours", cores))?.seconds;
+        let pair =
+            stopwatch::time(&[job("ours", &cores[..1]), job("twin", &cores[1..])], bench.runs)?.seconds;
+        table::figures(name, &[one, two, one / two, 2.0 * one / pair]);
+    }
+    Ok(())
+}
+
+pub fn memory(bench: &Bench) -> Result<()> {
+    let (cores, inputs) = (bench.two_cores()?, &bench.inputs);
+    let works = [
+        ("`fit`, one compressed file".to_owned(), FIT, inputs.compressed(1)?),
+        (format!("`fit`, {JOINED_FILES} such files joined"), FIT, inputs.compressed(JOINED_FILES)?),
+        ("`run`, two hours of two radars".to_owned(), RUN, inputs.days(1)?),
+        (format!("`run`, the same on each of {DAYS} days"), RUN, inputs.days(DAYS)?),
+    ];
+    table::start("Peak resident memory on two threads.", &["Work", "Time, s", "Memory, MB"]);
+    for (name, script, input) in works {
+        let cost = bench.time(&bench.job("ours", &format!("{script} --threads 2"), &input).on(cores))?;
+        table::figures(&name, &[cost.seconds, cost.peak_mb]);
+    }
+    Ok(())
+}
