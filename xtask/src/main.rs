@@ -12,6 +12,8 @@ mod ptx;
 mod validate;
 mod workspace;
 
+use std::process::ExitCode;
+
 use clap::Parser;
 
 /// Project chores.
@@ -28,11 +30,14 @@ enum Task {
     GpuBundle(bundle::Args),
 }
 
-fn main() -> anyhow::Result<()> {
-    match Task::parse() {
+fn main() -> ExitCode {
+    let outcome = match Task::parse() {
         Task::Ptx(args) => ptx::run(&args),
         Task::Validate(args) => validate::run(&args),
         Task::Bench(args) => bench::run(&args),
         Task::GpuBundle(args) => bundle::run(&args),
-    }
+    };
+    outcome
+        .inspect_err(|error| eprintln!("error: {error:#}"))
+        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

@@ -1,6 +1,7 @@
 //! The agreement rule as a program, for `cargo xtask` and for machines without cargo.
 
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use clap::Parser;
@@ -25,16 +26,18 @@ enum Task {
     },
 }
 
-fn main() -> Result<()> {
-    match Task::parse() {
-        Task::Files { found, expected } => compare(&read(found)?, &read(expected)?),
-        Task::Cases { corpus, program, device, only } => {
-            run(&Corpus::open(&corpus)?, &program, &device, &only)
-        }
-    }
+fn main() -> ExitCode {
+    let outcome = match Task::parse() {
+        Task::Files { found, expected } => read(found).and_then(|found| compare(&found, &read(expected)?)),
+        Task::Cases { corpus, program, device, only } => run(&corpus, &program, &device, &only),
+    };
+    outcome
+        .inspect_err(|error| eprintln!("error: {error:#}"))
+        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
 
-fn run(corpus: &Corpus, program: &Path, device: &str, only: &str) -> Result<()> {
+fn run(corpus: &Path, program: &Path, device: &str, only: &str) -> Result<()> {
+    let corpus = Corpus::open(corpus)?;
     let is_chosen = |case: &&Case| case.group == only || case.output.starts_with(only);
     let (mut agreeing, mut not_built, mut failing) = (0, 0, 0);
     for case in corpus.cases.iter().filter(is_chosen) {
