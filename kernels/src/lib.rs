@@ -41,6 +41,7 @@ macro_rules! plain_data {
 pub mod fitacf3;
 #[cfg(target_arch = "nvptx64")]
 pub mod gpu;
+pub mod grid;
 pub mod lanes;
 pub mod math;
 
@@ -55,4 +56,28 @@ pub fn narrow(value: f64) -> f32 {
     // Done on the bits, since the compiler may replace one NaN with another in float operations.
     let bits = (value as f32).to_bits();
     f32::from_bits(if bits << 1 > INFINITY << 1 { INFINITY | 1 << 22 } else { bits })
+}
+
+plain_data! {
+    /// A run of items in an array that a batch shares.
+    pub struct Span {
+        /// The index of the first.
+        pub start: u32,
+        /// The index after the last.
+        pub end: u32,
+    }
+}
+
+impl Span {
+    /// The `len` items from `start`.
+    #[inline(always)]
+    pub fn new(start: usize, len: usize) -> Self {
+        Self { start: start as u32, end: (start + len) as u32 }
+    }
+
+    /// The items' indices.
+    #[inline(always)]
+    pub fn range(self) -> core::ops::Range<usize> {
+        self.start as usize..self.end as usize
+    }
 }

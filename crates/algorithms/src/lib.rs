@@ -2,6 +2,7 @@
 
 pub mod aacgm;
 pub mod earth;
+pub mod gates;
 pub mod igrf;
 pub mod legendre;
 pub mod sun;

@@ -116,6 +116,11 @@ impl<T: Record> Batch<T> {
         self.len() == 0
     }
 
+    /// The name that errors give the input.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     /// The number in the file of the next record, from one.
     pub fn next_record(&self) -> u64 {
         self.block.first_record + self.decoded as u64

@@ -57,6 +57,13 @@ impl Context {
         std::mem::take(&mut self.warnings.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
+    /// The GPU memory that each batch in flight may take, or `None` if there is no GPU.
+    pub(crate) fn gpu_bytes_per_batch(&self) -> Option<usize> {
+        // Each thread has two batches in flight, and as much again may be held by other stages.
+        let budget = self.devices.iter().filter_map(Device::memory_budget_bytes).min()?;
+        Some(budget / (4 * rayon::current_num_threads()))
+    }
+
     /// The device whose turn it is.
     pub(crate) fn next_device(&self) -> &Device {
         &self.devices[self.dealt.fetch_add(1, Relaxed) % self.devices.len()]

@@ -1,5 +1,12 @@
 //! The stages of the SuperDARN chain.
 
+mod batching;
 mod context;
+mod fitting;
+mod gridding;
+mod pipeline;
 
 pub use context::{Context, Warning};
+pub use fitting::{FitOptions, fit};
+pub use gridding::{Channel, GridOptions, combine, grid};
+pub use pipeline::{Output, Pipeline, Progress};

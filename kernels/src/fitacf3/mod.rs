@@ -9,6 +9,7 @@ use core::ops::IndexMut;
 use crate::lanes::{Divisor, Lanes, MAX_WIDTH};
 use crate::{math, narrow};
 
+pub mod batch;
 mod elevation;
 mod line;
 mod noise;
@@ -122,6 +123,8 @@ pub struct Period<'a> {
     pub noise: f64,
     /// Whether to fit the cross-correlations.
     pub has_xcf: bool,
+    /// The distance between a gate's lag products: 1 if they are stored gate by gate.
+    pub lag_stride: usize,
 }
 
 /// Working memory for one lag, or for one pulse.
@@ -173,16 +176,19 @@ impl Mode<'_> {
 }
 
 /// One row of per-lag values for each lane.
-struct Rows<'a, T>([&'a [T]; MAX_WIDTH]);
+struct Rows<'a, T> {
+    rows: [&'a [T]; MAX_WIDTH],
+    stride: usize,
+}
 
 impl<'a, T> Rows<'a, T> {
     #[inline(always)]
-    fn new<L: Lanes>(lags: usize, row: impl Fn(usize) -> &'a [T]) -> Self {
+    fn new<L: Lanes>(lags: usize, stride: usize, row: impl Fn(usize) -> &'a [T]) -> Self {
         let mut rows = [&[][..]; MAX_WIDTH];
         for (lane, slot) in rows.iter_mut().enumerate().take(L::WIDTH) {
-            *slot = &row(lane)[..lags];
+            *slot = &row(lane)[..lags * stride];
         }
-        Self(rows)
+        Self { rows, stride }
     }
 }
 
@@ -190,7 +196,8 @@ impl Rows<'_, [f32; 2]> {
     /// The real and imaginary parts at one lag.
     #[inline(always)]
     fn at<L: Lanes>(&self, lag: usize) -> (L, L) {
-        (L::from_fn(|lane| self.0[lane][lag][0].into()), L::from_fn(|lane| self.0[lane][lag][1].into()))
+        let at = lag * self.stride;
+        (L::from_fn(|lane| self.rows[lane][at][0].into()), L::from_fn(|lane| self.rows[lane][at][1].into()))
     }
 }
 
@@ -212,7 +219,7 @@ impl Period<'_> {
         mut store: impl FnMut(usize, GateFit),
     ) {
         let (sounding, lags) = (self.sounding, self.mode.lags);
-        let acf = Rows::new::<L>(lags.len(), |lane| gates[lane].acf);
+        let acf = Rows::new::<L>(lags.len(), self.lag_stride, |lane| gates[lane].acf);
         let power = power::fit(self, gates, &acf, scratch);
         let phase = phase::fit_acf(self, &acf, power.exponential.slope, scratch);
         let (exponential, gaussian) = (power.exponential, power.gaussian);
@@ -236,7 +243,7 @@ impl Period<'_> {
         let mut chi_squared = [exponential.chi_squared, gaussian.chi_squared, phase.chi_squared, L::zero()];
         let (mut cross_phase, mut elevation) = ([L::zero(); 2], [L::zero(); 3]);
         if self.has_xcf {
-            let xcf = Rows::new::<L>(lags.len(), |lane| gates[lane].xcf);
+            let xcf = Rows::new::<L>(lags.len(), self.lag_stride, |lane| gates[lane].xcf);
             let (lag0_phase, line) = phase::fit_xcf(lags, &xcf, phase.slope, scratch);
             let geometry = &sounding.interferometer;
             let (measured, fitted) = (lag0_phase * geometry.phase_sign, line.intercept * geometry.phase_sign);

@@ -45,7 +45,7 @@ pub(super) fn fit<L: Lanes>(
     let lag0_power = L::from_fn(|lane| period.lag0_power[gates[lane].number].into());
     sum_pulse_powers(period, gates, lag0_power, scratch);
     let listening =
-        Rows::new::<L>(lags.len(), |lane| &period.mode.listening[gates[lane].number * lags.len()..]);
+        Rows::new::<L>(lags.len(), 1, |lane| &period.mode.listening[gates[lane].number * lags.len()..]);
 
     let has_averages = L::mask(period.sounding.averages > 0.0);
     let samples = L::splat(2.0 * period.sounding.averages);
@@ -63,7 +63,7 @@ pub(super) fn fit<L: Lanes>(
             / (scratch[first as usize].pulse_power * scratch[second as usize].pulse_power);
         let slot = &mut scratch[index];
         slot.interference = own_share.recip();
-        slot.listening = L::from_fn(|lane| listening.0[lane][index].into());
+        slot.listening = L::from_fn(|lane| listening.rows[lane][index].into());
         if !above_fluctuation.any() {
             continue;
         }

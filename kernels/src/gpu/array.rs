@@ -60,6 +60,17 @@ impl<T> Output<T> {
         unsafe { slice::from_raw_parts_mut(self.first.add(range.start), range.end - range.start) }
     }
 
+    /// A part of the array that other threads may be reading too.
+    ///
+    /// # Safety
+    /// Nothing writes that part while the result lives.
+    #[inline(always)]
+    pub unsafe fn view<'a>(&self, range: Range<usize>) -> &'a [T] {
+        assert!(range.start <= range.end && range.end <= self.len);
+        // SAFETY: the range is in bounds, and the caller rules out a race.
+        unsafe { slice::from_raw_parts(self.first.add(range.start), range.end - range.start) }
+    }
+
     /// One value, for reading and writing.
     ///
     /// # Safety

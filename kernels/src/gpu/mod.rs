@@ -4,6 +4,8 @@
 //! are plain values, [`Input`]s and [`Output`]s. After changing one, run `cargo xtask ptx`.
 
 mod array;
+mod fitacf3;
+mod grid;
 pub mod thread;
 
 pub use array::{Input, Output};

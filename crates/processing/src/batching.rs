@@ -1,0 +1,63 @@
+//! Grouping a stream of records for threads and devices, and taking the groups apart again.
+
+use superdarn_core::{Error, ErrorKind, Result};
+
+/// Groups records into batches of up to `len`. An error ends a batch and follows it.
+pub fn batches<T>(
+    mut records: impl Iterator<Item = Result<T>>,
+    len: usize,
+) -> impl Iterator<Item = Result<Vec<T>>> {
+    let mut fault = None;
+    std::iter::from_fn(move || {
+        let mut batch = Vec::new();
+        while fault.is_none() && batch.len() < len.max(1) {
+            match records.next() {
+                Some(Ok(record)) => batch.push(record),
+                Some(Err(error)) => fault = Some(error),
+                None => break,
+            }
+        }
+        if batch.is_empty() { fault.take().map(Err) } else { Some(Ok(batch)) }
+    })
+}
+
+/// The records of each batch, or its error.
+pub fn flatten<T>(batches: impl Iterator<Item = Result<Vec<T>>>) -> impl Iterator<Item = Result<T>> {
+    batches.flat_map(|batch| {
+        let (records, error) =
+            batch.map_or_else(|error| (Vec::new(), Some(Err(error))), |records| (records, None));
+        records.into_iter().map(Ok).chain(error)
+    })
+}
+
+/// Does `work` on all the items, in smaller runs for as long as the GPU's memory is too short.
+pub fn shrinking<T>(mut items: &[T], mut work: impl FnMut(&[T]) -> Result<()>) -> Result<()> {
+    let mut len = items.len();
+    while !items.is_empty() {
+        let (run, rest) = items.split_at(len.min(items.len()));
+        match work(run) {
+            Ok(()) => items = rest,
+            Err(error) if is_out_of_memory(&error) && run.len() > 1 => len = run.len() / 2,
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(())
+}
+
+fn is_out_of_memory(error: &Error) -> bool {
+    matches!(error.kind(), ErrorKind::Device(error) if error.is_out_of_memory())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn errors_keep_their_place_among_the_records() {
+        let records = || (0..9).map(|n| if n % 4 == 3 { Err(Error::invalid(n)) } else { Ok(n) });
+        let show = |record: Result<i32>| record.map_err(|error| error.to_string());
+        for len in 1..5 {
+            assert!(flatten(batches(records(), len)).map(show).eq(records().map(show)));
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! The median filter and the cell means of one batch, on either kind of device.
+
+use std::sync::Arc;
+
+use superdarn_core::device::{Arg, Device, DeviceError, Entry, Isa, Kernel, Launcher, Mirrored, Shape};
+use superdarn_kernels::PTX;
+use superdarn_kernels::grid::{
+    Beam, CellMean, Cells, Filter, FittedRow, GPU_SCRATCH_LEN, Limits, Median, Sample, Scratch,
+};
+use superdarn_kernels::lanes::{Lanes, Task};
+
+use super::geometry::CellTable;
+use super::job::Batch;
+use super::rows::{Echoes, Row};
+
+/// Threads in a block, enough for the gates of most records at once.
+const THREADS: u32 = 128;
+
+/// What one thread keeps from batch to batch.
+#[derive(Default)]
+pub struct Workspace {
+    present: Mirrored<u8>,
+    samples: Mirrored<Sample>,
+    medians: Mirrored<Median>,
+    /// The result: for each interval, the mean of each cell.
+    pub means: Mirrored<CellMean>,
+}
+
+pub struct Gridding<'a> {
+    pub batch: Batch<'a>,
+    pub table: &'a CellTable,
+    pub limits: &'a Limits,
+    pub workspace: &'a mut Workspace,
+}
+
+impl Gridding<'_> {
+    /// Sizes the arrays, and fills the rows that the host has.
+    fn prepare(&mut self, device: &Device) -> Result<(), DeviceError> {
+        let (batch, workspace) = (&self.batch, &mut *self.workspace);
+        let has_samples = |(row, _): &(&Row, usize)| matches!(row.source.echoes, Echoes::Admitted(_));
+        workspace.present.reset(device, batch.sample_count);
+        workspace.samples.reset(device, batch.sample_count);
+        workspace.medians.reset(device, batch.median_count);
+        workspace.means.reset(device, batch.intervals.len() * self.table.centres.len());
+        let present = workspace.present.overwrite()?;
+        present.fill(0);
+        // Samples that come only from the GPU need no side on the host.
+        if device.is_gpu() && !batch.rows.iter().any(has_samples) {
+            return Ok(());
+        }
+        let samples = workspace.samples.overwrite()?;
+        for &(row, first) in &batch.rows {
+            let mut put = |gate: usize, sample| (present[first + gate], samples[first + gate]) = (1, sample);
+            match &row.source.echoes {
+                Echoes::Admitted(all) => {
+                    all[row.header.echoes.range()].iter().for_each(|&(gate, sample)| put(gate.into(), sample))
+                }
+                Echoes::Resident(_) if device.is_gpu() => {}
+                Echoes::Resident(all) => {
+                    for (gate, fit) in all.read()?[row.header.echoes.range()].iter().enumerate() {
+                        self.limits.sample(fit).into_iter().for_each(|sample| put(gate, sample));
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Fills the rows whose fits are on a GPU.
+    fn gather(&mut self, launcher: &Launcher<'_>) -> Result<(), DeviceError> {
+        for run in self.batch.rows.chunk_by(|(row, _), (next, _)| Arc::ptr_eq(&row.source, &next.source)) {
+            let Echoes::Resident(fits) = &run[0].0.source.echoes else { continue };
+            let rows =
+                run.iter().map(|&(row, place)| FittedRow { fits: row.header.echoes, row: place as u64 });
+            let rows = Mirrored::from(rows.collect::<Vec<_>>());
+            let Workspace { present, samples, .. } = &mut *self.workspace;
+            let arguments = [
+                Arg::value(self.limits),
+                Arg::read(&rows),
+                Arg::read(fits),
+                Arg::update(present),
+                Arg::update(samples),
+            ];
+            // SAFETY: these are the entry point's parameters, with a block for each row, and rows are apart.
+            unsafe {
+                launcher.launch(Entry::new(PTX, "grid_rows"), Shape::blocks(run.len(), THREADS), arguments)?
+            };
+        }
+        Ok(())
+    }
+}
+
+impl Kernel for Gridding<'_> {
+    const NAME: &'static str = "grid";
+
+    fn cpu(mut self, isa: Isa) -> Result<(), DeviceError> {
+        self.prepare(&Device::cpu_with(isa))?;
+        isa.run(self)
+    }
+
+    fn gpu(mut self, launcher: &Launcher<'_>) -> Result<(), DeviceError> {
+        if self.batch.beams.iter().any(|beam| beam.scratch_len() > GPU_SCRATCH_LEN) {
+            return launcher.fall_back(self);
+        }
+        self.prepare(launcher.device())?;
+        self.gather(launcher)?;
+        let (batch, Workspace { present, samples, medians, means }) = (self.batch, self.workspace);
+        let (beams, neighbours) = (Mirrored::from(batch.beams), Mirrored::from(batch.neighbours));
+        let (scans, scan_beams) = (Mirrored::from(batch.scans), Mirrored::from(batch.scan_beams));
+        let intervals = Mirrored::from(batch.intervals);
+
+        let arguments = [
+            Arg::read(&beams),
+            Arg::read(&neighbours),
+            Arg::read(present),
+            Arg::read(samples),
+            Arg::overwrite(medians),
+        ];
+        // SAFETY: these are the entry point's parameters, with a block for each beam, and beams' medians are apart.
+        unsafe {
+            launcher.launch(Entry::new(PTX, "grid_filter"), Shape::blocks(beams.len(), THREADS), arguments)?
+        };
+        let arguments = [
+            Arg::read(&intervals),
+            Arg::read(&self.table.cells),
+            Arg::read(&self.table.members),
+            Arg::read(&scans),
+            Arg::read(&scan_beams),
+            Arg::read(&beams),
+            Arg::read(medians),
+            Arg::overwrite(means),
+        ];
+        // SAFETY: these are the entry point's parameters, with a block for each interval.
+        unsafe {
+            launcher.launch(Entry::new(PTX, "grid_cells"), Shape::blocks(intervals.len(), THREADS), arguments)
+        }
+    }
+}
+
+impl Task for Gridding<'_> {
+    type Output = Result<(), DeviceError>;
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) -> Self::Output {
+        let (batch, Workspace { present, samples, medians, means }) = (&self.batch, self.workspace);
+        let filter =
+            Filter { neighbours: &batch.neighbours, present: present.read()?, samples: samples.read()? };
+        let medians = medians.overwrite()?;
+        let mut scratch = vec![0; batch.beams.iter().map(Beam::scratch_len).max().unwrap_or(0)];
+        for beam in &batch.beams {
+            for (first, medians) in
+                (0..).step_by(L::WIDTH).zip(medians[beam.medians.range()].chunks_mut(L::WIDTH))
+            {
+                let is_surrounded = filter.is_surrounded::<L>(beam, first);
+                for (lane, median) in medians.iter_mut().enumerate() {
+                    median.present = 0;
+                    if is_surrounded.lane(lane) != 0.0 {
+                        *median = filter.median(beam, first + lane, Scratch::new(&mut scratch));
+                    }
+                }
+            }
+        }
+
+        let (cells, members) = (self.table.cells.read()?, self.table.members.read()?);
+        let all = Cells {
+            members,
+            scans: &batch.scans,
+            scan_beams: &batch.scan_beams,
+            beams: &batch.beams,
+            medians,
+        };
+        let mut means = means.overwrite()?.iter_mut();
+        for interval in &batch.intervals {
+            for (&cell, slot) in cells.iter().zip(&mut means) {
+                *slot = all.mean(interval, cell).unwrap_or_default();
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,40 @@
+//! The commands.
+
+use anyhow::Result;
+
+use crate::common::Common;
+use crate::rst;
+
+mod devices;
+mod fit;
+mod grid;
+mod info;
+
+pub use grid::parse_channel;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Fit a rawacf file: velocity, spectral width, power and elevation for each echo
+    Fit(fit::Fit),
+    /// Grid one radar's fitacf files into equal-area magnetic cells
+    Grid(grid::Grid),
+    /// Say what files hold: kind, radars, time span, modes and record count
+    Info(info::Info),
+    /// List the CPU and the GPUs
+    Devices,
+    /// Run one of RST's tools, with RST's flags, to standard output
+    #[command(after_help = rst::tool_list())]
+    Rst(rst::Rst),
+}
+
+impl Command {
+    pub fn run(self, common: &Common) -> Result<()> {
+        match self {
+            Self::Fit(fit) => fit.run(common),
+            Self::Grid(grid) => grid.run(common),
+            Self::Info(info) => info.run(common),
+            Self::Devices => devices::run(common),
+            Self::Rst(rst) => rst.run(common),
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! The options that every command has, and the pipeline that they describe.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::Result;
+use superdarn::device::{Device, Isa, Placement};
+use superdarn::io::Tables;
+use superdarn::{Context, Pipeline};
+
+use crate::report;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Common options")]
+pub struct Common {
+    /// Threads to use [default: one for each core]
+    #[arg(long, global = true, value_name = "N", env = "SUPERDARN_THREADS")]
+    threads: Option<NonZeroUsize>,
+    /// Where to compute: auto, cpu, cuda (every GPU) or cuda:N
+    #[arg(long, global = true, default_value_t, env = "SUPERDARN_DEVICE")]
+    device: Placement,
+    /// A narrower instruction set for the CPU's kernels, such as avx2 or scalar
+    #[arg(long, global = true, value_name = "SET", env = "SUPERDARN_SIMD", value_parser = parse_isa)]
+    simd: Option<Isa>,
+    /// A copy of RST's tables folder, searched before $SUPERDARN_TABLES and $RSTPATH/tables
+    #[arg(long, global = true, value_name = "DIR")]
+    tables: Option<PathBuf>,
+    /// Show no progress and no summary; warnings and errors still appear
+    #[arg(long, short, global = true)]
+    pub quiet: bool,
+    /// Print each stage's time and throughput, and the peak memory
+    #[arg(long, global = true)]
+    timings: bool,
+}
+
+fn parse_isa(name: &str) -> Result<Isa, String> {
+    let plain = |name: &str| name.to_lowercase().replace('-', "");
+    Isa::available().find(|isa| plain(&isa.to_string()) == plain(name)).ok_or_else(|| {
+        let names: Vec<_> = Isa::available().map(|isa| plain(&isa.to_string())).collect();
+        format!("this CPU has {}", names.join(", "))
+    })
+}
+
+impl Common {
+    pub fn start_threads(&self) -> Result<()> {
+        let threads = self.threads.map_or(0, NonZeroUsize::get);
+        Ok(rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global()?)
+    }
+
+    pub fn tables(&self) -> Result<Tables> {
+        Ok(Tables::find(self.tables.as_deref())?)
+    }
+
+    pub fn cpu(&self) -> Device {
+        self.simd.map_or_else(Device::cpu, Device::cpu_with)
+    }
+
+    /// Does `work` with a pipeline, showing progress meanwhile and warnings afterwards.
+    pub fn process<T>(&self, inputs: &[PathBuf], work: impl FnOnce(&mut Pipeline) -> Result<T>) -> Result<T> {
+        let start = Instant::now();
+        let devices = self.device.resolve(repays_a_gpu(inputs))?;
+        let context = Context::new(self.tables()?)
+            .on(devices.into_iter().map(|device| if device.is_gpu() { device } else { self.cpu() }));
+        let bar = report::ProgressBar::new(self.quiet);
+        let mut pipeline = bar.follow(Pipeline::new(context.clone()));
+        pipeline.fit.command = command_line().as_str().into();
+        let result = work(&mut pipeline);
+        drop(bar);
+        context
+            .take_warnings()
+            .iter()
+            .for_each(|warning| report::say(format_args!("superdarn: warning: {warning}")));
+        if self.timings && result.is_ok() {
+            report::timings(start.elapsed(), context.devices());
+        }
+        result
+    }
+}
+
+/// Whether `--device auto` should start a GPU for these inputs.
+fn repays_a_gpu(_inputs: &[PathBuf]) -> bool {
+    false
+}
+
+/// The command, as records name it. RST's readers expect no more than 127 bytes.
+fn command_line() -> String {
+    let mut words: Vec<_> = std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
+    words[0] = words[0].rsplit(std::path::MAIN_SEPARATOR).next().unwrap_or_default().to_owned();
+    while words.iter().map(|word| word.len() + 1).sum::<usize>() > 128 {
+        words.pop();
+    }
+    words.join(" ")
+}

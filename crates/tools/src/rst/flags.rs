@@ -1,0 +1,94 @@
+//! RST's style of command line: words with one dash, some with a value, and then files.
+
+use std::ffi::{OsStr, OsString};
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use super::Tool;
+use crate::{Usage, files};
+
+/// A tool's command line.
+pub struct Flags {
+    tool: &'static Tool,
+    given: Vec<(&'static str, OsString)>,
+    files: Vec<PathBuf>,
+}
+
+impl Flags {
+    /// Refuses, by name, any flag that the tool does not list.
+    pub fn parse(tool: &'static Tool, words: Vec<OsString>) -> Result<Self, Usage> {
+        let (mut flags, mut words) = (Self { tool, given: Vec::new(), files: Vec::new() }, words.into_iter());
+        while let Some(word) = words.next() {
+            if word == files::STANDARD || !word.as_encoded_bytes().starts_with(b"-") {
+                flags.files.push(word.into());
+                continue;
+            }
+            let mut known = tool.flags.iter().map(|(flag, _)| flag.split_once(' ').unwrap_or((flag, "")));
+            let Some((name, placeholder)) = known.find(|(name, _)| word == *name) else {
+                let problem = format!(
+                    "the flag {} is not built; `{} --help` lists those that are",
+                    word.display(),
+                    tool.name
+                );
+                return Err(flags.mistake(problem));
+            };
+            let value = if placeholder.is_empty() { Some(OsString::new()) } else { words.next() };
+            let value = value.ok_or_else(|| flags.mistake(format!("expected {placeholder} after {name}")))?;
+            flags.given.push((name, value));
+        }
+        if flags.files.is_empty() {
+            flags.files.push(files::STANDARD.into());
+        }
+        Ok(flags)
+    }
+
+    pub fn mistake(&self, problem: impl Display) -> Usage {
+        Usage(format!("{}: {problem}", self.tool.name))
+    }
+
+    /// The files, or `-` if none was named.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
+    /// The file of a tool that takes one.
+    pub fn file(&self) -> Result<&Path, Usage> {
+        match &self.files[..] {
+            [file] => Ok(file),
+            files => Err(self.mistake(format!("expected one file, found {}", files.len()))),
+        }
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.text(name).is_some()
+    }
+
+    /// A flag's value as it was typed. As in RST, the last one counts.
+    pub fn text(&self, name: &str) -> Option<&OsStr> {
+        debug_assert!(self.tool.flags.iter().any(|(flag, _)| flag.split(' ').next() == Some(name)), "{name}");
+        self.given.iter().rev().find(|(flag, _)| *flag == name).map(|(_, value)| value.as_os_str())
+    }
+
+    pub fn value<T: FromStr<Err: Display>>(&self, name: &str) -> Result<Option<T>, Usage> {
+        self.value_with(name, str::parse)
+    }
+
+    pub fn value_with<T, E: Display>(
+        &self,
+        name: &str,
+        parse: impl Fn(&str) -> Result<T, E>,
+    ) -> Result<Option<T>, Usage> {
+        let parse = |text: &OsStr| {
+            parse(&text.to_string_lossy())
+                .map_err(|problem| self.mistake(format!("{name} {}: {problem}", text.display())))
+        };
+        self.text(name).map(parse).transpose()
+    }
+
+    /// Overwrites `option` if the flag was given.
+    pub fn set<T: FromStr<Err: Display>>(&self, name: &str, option: &mut T) -> Result<(), Usage> {
+        self.value(name)?.into_iter().for_each(|value| *option = value);
+        Ok(())
+    }
+}

@@ -1,0 +1,57 @@
+//! `make_grid` and `combine_grid`.
+
+use super::Tool;
+use crate::commands::parse_channel;
+use crate::files;
+
+pub(super) const MAKE_GRID: Tool = Tool {
+    name: "make_grid",
+    summary: "Grid one radar's fitacf files",
+    flags: &[
+        ("-tl SECONDS", "scans of this length, in place of those that the scan flags mark"),
+        ("-i SECONDS", "the time that each grid covers [120]"),
+        ("-cn a|b", "grid one channel of a stereo radar"),
+        ("-xtd", "store powers and widths too"),
+        ("-ion", "leave out ground scatter, as is the default"),
+        ("-vmin M/S", "the least speed [35]"),
+        ("-vmax M/S", "the greatest speed [2500]"),
+        ("-pmin DB", "the least power [3]"),
+        ("-pmax DB", "the greatest power [60]"),
+        ("-wmin M/S", "the least spectral width [10]"),
+        ("-wmax M/S", "the greatest spectral width [1000]"),
+        ("-vemin M/S", "the least velocity error [0]"),
+        ("-vemax M/S", "the greatest velocity error [200]"),
+    ],
+    run: |flags, pipeline| {
+        let options = &mut pipeline.grid;
+        options.scan_s = flags.value("-tl")?.filter(|&seconds| seconds > 0);
+        flags.set("-i", &mut options.interval_s)?;
+        (options.channel, options.extended) = (flags.value_with("-cn", parse_channel)?, flags.has("-xtd"));
+        for (letters, [least, most]) in [
+            ("v", &mut options.speed_m_s),
+            ("p", &mut options.power_db),
+            ("w", &mut options.width_m_s),
+            ("ve", &mut options.velocity_error_m_s),
+        ] {
+            flags.set(&format!("-{letters}min"), least)?;
+            flags.set(&format!("-{letters}max"), most)?;
+        }
+        pipeline.grid_files(
+            flags.files().iter().map(|path| files::open(pipeline, path)),
+            files::standard_output(),
+        )?;
+        Ok(())
+    },
+};
+
+pub(super) const COMBINE_GRID: Tool = Tool {
+    name: "combine_grid",
+    summary: "Merge several radars' grid files",
+    flags: &[],
+    run: |flags, pipeline| {
+        let inputs =
+            flags.files().iter().map(|path| files::open(pipeline, path)).collect::<Result<Vec<_>, _>>()?;
+        files::standard_output().write_all(pipeline.combine_files(inputs))?;
+        Ok(())
+    },
+};
