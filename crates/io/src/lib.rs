@@ -29,6 +29,7 @@ mod tables;
 mod text;
 mod writer;
 
+pub use compression::decompress;
 pub use formats::{Record, Untyped};
 pub use imf::{ImfSample, read_imf};
 pub use reader::{Batch, Reader};

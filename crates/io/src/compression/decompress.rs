@@ -5,13 +5,27 @@ use std::io::{self, Cursor, Read};
 use super::Compression;
 
 /// Decompresses bzip2, gzip or zstd, recognised by content. Anything else passes through unbuffered.
+///
+/// [`Reader`](crate::Reader) does this by itself. bzip2 blocks are decoded in parallel, on the rayon pool that
+/// the result is read from.
+///
+/// ```
+/// use std::io::{Cursor, Read};
+///
+/// let file = zstd::encode_all(&b"records"[..], 3)?;
+/// let mut contents = String::new();
+/// superdarn_io::decompress(Cursor::new(file))?.read_to_string(&mut contents)?;
+/// assert_eq!(contents, "records");
+/// # Ok::<(), std::io::Error>(())
+/// ```
 pub fn decompress(mut input: impl Read + Send + 'static) -> io::Result<Box<dyn Read + Send>> {
     let mut start = Vec::new();
     input.by_ref().take(4).read_to_end(&mut start)?;
     let compression = match start[..] {
         [b'B', b'Z', b'h', b'1'..=b'9'] => Compression::Bzip2,
         [0x1f, 0x8b, 8, _] => Compression::Gzip,
-        [0x28, 0xb5, 0x2f, 0xfd] => Compression::Zstd,
+        // The second is a skippable frame, with which `pzstd` starts its files.
+        [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => Compression::Zstd,
         _ => Compression::None,
     };
     let input = Cursor::new(start).chain(input);

@@ -1,22 +1,10 @@
 //! Compressed files: bzip2, gzip and zstd.
-//!
-//! ```
-//! use std::io::{Cursor, Read, Write};
-//! use superdarn_io::compression::{Compression, Compressor, decompress};
-//!
-//! let mut compressor = Compressor::new(Vec::new(), Compression::for_path("day.fitacf.bz2".as_ref()));
-//! compressor.write_all(b"records")?;
-//! let file = compressor.finish()?;
-//!
-//! let mut contents = String::new();
-//! decompress(Cursor::new(file))?.read_to_string(&mut contents)?;
-//! assert_eq!(contents, "records");
-//! # Ok::<(), std::io::Error>(())
-//! ```
 
 mod bz2;
 mod compressor;
 mod decompress;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 
@@ -24,7 +12,6 @@ pub use compressor::Compressor;
 pub use decompress::decompress;
 
 /// A way of compressing a file.
-#[non_exhaustive]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Compression {
     /// Plain bytes.

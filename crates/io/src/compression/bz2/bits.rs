@@ -5,9 +5,10 @@
 pub(super) struct Bits<'a> {
     bytes: &'a [u8],
     /// The first byte that `available` does not count.
-    next_byte: usize,
+    next_byte: u32,
     /// The coming bits, from the top down.
     buffer: u64,
+    /// How many of them are counted as loaded, in the low six bits.
     available: u32,
 }
 
@@ -15,9 +16,9 @@ impl<'a> Bits<'a> {
     /// How many bits can be consumed after a [`refill`](Self::refill).
     pub const REFILLED: u32 = 56;
 
-    /// Starts at bit `position` of `bytes`.
+    /// Starts at bit `position` of `bytes`, which are far fewer than `u32::MAX`.
     pub fn new(bytes: &'a [u8], position: usize) -> Self {
-        let mut bits = Self { bytes, next_byte: position / 8, buffer: 0, available: 0 };
+        let mut bits = Self { bytes, next_byte: (position / 8) as u32, buffer: 0, available: 0 };
         bits.refill();
         bits.consume(position as u32 % 8);
         bits
@@ -26,7 +27,7 @@ impl<'a> Bits<'a> {
     /// The number of bits before the next one.
     #[inline(always)]
     pub fn position(&self) -> usize {
-        self.next_byte * 8 - self.available as usize
+        self.next_byte as usize * 8 - self.available as usize % 64
     }
 
     /// Whether bits from past the end have been consumed.
@@ -38,12 +39,13 @@ impl<'a> Bits<'a> {
     /// Tops the buffer up with whole bytes.
     #[inline(always)]
     pub fn refill(&mut self) {
-        let word = match self.bytes.get(self.next_byte..).and_then(<[u8]>::first_chunk) {
-            Some(word) => u64::from_be_bytes(*word),
-            None => last_word(self.bytes, self.next_byte),
+        let start = self.next_byte as usize;
+        let word = match self.bytes.get(start..start + 8) {
+            Some(word) => u64::from_be_bytes(bytemuck::pod_read_unaligned(word)),
+            None => last_word(self.bytes, start),
         };
-        self.buffer |= word >> self.available;
-        self.next_byte += (63 - self.available as usize) / 8;
+        self.buffer |= word.wrapping_shr(self.available);
+        self.next_byte += (!self.available % 64) / 8;
         self.available |= Self::REFILLED;
     }
 
@@ -53,17 +55,19 @@ impl<'a> Bits<'a> {
         self.buffer >> (64 - count)
     }
 
-    /// Passes over `count` bits, which a refill must have made available.
+    /// Passes over `count % 64` bits, which a refill must have made available.
+    ///
+    /// A processor's shift ignores the higher bits by itself, so the caller saves the time to clear them.
     #[inline(always)]
     pub fn consume(&mut self, count: u32) {
-        self.buffer <<= count;
-        self.available -= count;
+        self.buffer = self.buffer.wrapping_shl(count);
+        self.available = self.available.wrapping_sub(count);
     }
 
     /// Reads from 1 to [`REFILLED`](Self::REFILLED) bits.
     #[inline]
     pub fn read(&mut self, count: u32) -> u64 {
-        if self.available < count {
+        if self.available % 64 < count {
             self.refill();
         }
         let value = self.peek(count);

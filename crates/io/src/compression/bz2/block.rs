@@ -4,12 +4,12 @@ use crc_fast::{CrcAlgorithm, Digest};
 use superdarn_core::pool::{Pool, Pooled};
 
 use super::bits::Bits;
+use super::column::COLUMN_BYTES;
 use super::fault::Fault;
 use super::header::Header;
-use super::simd::Simd;
-use super::symbols::COLUMN_BYTES;
+use super::simd::{Simd, dispatch};
 use super::unsort::Unsorter;
-use super::{HeapArray, MAX_TEXT_BYTES, randomised, runs};
+use super::{HeapArray, randomised, runs, symbols};
 
 /// How much of a block's data is held at a time. Long runs can expand a block to 46 MB.
 const PART_BYTES: usize = 2 << 20;
@@ -27,6 +27,7 @@ pub(super) struct Block {
     /// The text of the later parts.
     rest: Pooled<Vec<u8>>,
     rest_expanded: usize,
+    simd: Simd,
 }
 
 impl Block {
@@ -35,7 +36,8 @@ impl Block {
         if self.part_read == self.part.len() {
             self.part.clear();
             self.part_read = 0;
-            self.rest_expanded += runs::expand(&self.rest[self.rest_expanded..], &mut self.part, PART_BYTES);
+            self.rest_expanded +=
+                expand(self.simd, &self.rest[self.rest_expanded..], &mut self.part, PART_BYTES);
         }
         let count = buffer.len().min(self.part.len() - self.part_read);
         buffer[..count].copy_from_slice(&self.part[self.part_read..][..count]);
@@ -55,7 +57,8 @@ pub(super) enum Randomised {
 #[derive(Clone)]
 pub(super) struct BlockDecoder {
     simd: Simd,
-    workspaces: Pool<Workspace>,
+    /// The pool leaves a default value in place of each that returns, so the default must cost nothing.
+    workspaces: Pool<Option<Workspace>>,
     parts: Pool<Vec<u8>>,
     rests: Pool<Vec<u8>>,
 }
@@ -78,15 +81,13 @@ impl BlockDecoder {
     /// Decodes the block whose magic starts at bit `start` of `bytes`.
     pub fn decode(&self, bytes: &[u8], start: usize, randomised: Randomised) -> Result<Block, Fault> {
         let mut workspace = self.workspaces.take();
-        let Workspace { header, text, unsorter, part } = &mut *workspace;
+        let Workspace { header, text, unsorter, part } = workspace.get_or_insert_default();
 
         let mut bits = Bits::new(bytes, start);
-        let decoded =
-            header.read(&mut bits).and_then(|()| self.simd.decode_symbols(header, &mut bits, &mut text.0));
+        let decoded = header.read(&mut bits).and_then(|()| {
+            dispatch!(self.simd, |vectors| symbols::decode(vectors, header, &mut bits, &mut text.0))
+        });
         let text_bytes = if bits.is_overrun() { Err(Fault::CutOff) } else { decoded }?;
-        if text_bytes > MAX_TEXT_BYTES {
-            return Err(Fault::TooLong);
-        }
         if header.origin >= text_bytes {
             return Err(Fault::Invalid("origin"));
         }
@@ -99,6 +100,7 @@ impl BlockDecoder {
             part_read: 0,
             rest: self.rests.take(),
             rest_expanded: 0,
+            simd: self.simd,
         };
         block.part.clear();
         block.rest.clear();
@@ -110,7 +112,7 @@ impl BlockDecoder {
             (false, _) => {
                 let text = &mut text.0[..text_bytes];
                 unsorter.unsort(text, header.origin);
-                let expanded = runs::expand(text, &mut block.part, PART_BYTES);
+                let expanded = expand(self.simd, text, &mut block.part, PART_BYTES);
                 block.rest.extend_from_slice(&text[expanded..]);
                 check_crc(&block, part)?;
             }
@@ -119,13 +121,17 @@ impl BlockDecoder {
     }
 }
 
+fn expand(simd: Simd, text: &[u8], data: &mut Vec<u8>, limit: usize) -> usize {
+    dispatch!(simd, |vectors| runs::expand(vectors, text, data, limit))
+}
+
 fn check_crc(block: &Block, part: &mut Vec<u8>) -> Result<(), Fault> {
     let mut digest = Digest::new(CrcAlgorithm::Crc32Bzip2);
     digest.update(&block.part);
     let mut rest = &block.rest[..];
     while !rest.is_empty() {
         part.clear();
-        rest = &rest[runs::expand(rest, part, 64 << 10)..];
+        rest = &rest[expand(block.simd, rest, part, 64 << 10)..];
         digest.update(part);
     }
     let found = digest.finalize() as u32;

@@ -2,7 +2,7 @@
 
 use super::bits::Bits;
 use super::fault::Fault;
-use super::huffman::{Code, MAX_CODE_BITS};
+use super::huffman::{Code, MAX_CODE_BITS, MAX_SYMBOLS};
 use super::magic::MAGIC_BITS;
 
 const MAX_CODES: usize = 6;
@@ -72,7 +72,7 @@ impl Header {
 
     /// Each code length is given as steps up or down from the one before.
     fn read_code(&mut self, bits: &mut Bits) -> Result<(), Fault> {
-        let mut lengths = [0; 258];
+        let mut lengths = [0; MAX_SYMBOLS];
         let lengths = &mut lengths[..self.alphabet.len() + 2];
         let mut length = bits.read(5) as u8;
         for slot in lengths.iter_mut() {

@@ -2,98 +2,129 @@
 
 use super::bits::Bits;
 
+/// The number of symbols in a row that share a code.
+pub(super) const GROUP: usize = 50;
+
 /// The longest code word that the format allows.
 pub(super) const MAX_CODE_BITS: u32 = 20;
 
-/// Words up to this long take one look-up. Six such tables fit the first-level cache.
-pub(super) const TABLE_BITS: u32 = 11;
+/// Words up to this long take one look-up.
+pub(super) const TABLE_BITS: u32 = 10;
 
-/// A decoded word.
-#[derive(Clone, Copy)]
-#[repr(C, align(2))]
-pub(super) struct Word {
-    /// The word's length in bits. It is zero in the table where [`Code::decode_rare`] must be asked.
-    pub bits: u8,
-    /// The move-to-front rank.
-    pub rank: u8,
-}
+/// The most symbols in a code: two run digits, 255 ranks and the end of the block.
+pub(super) const MAX_SYMBOLS: usize = 258;
 
-/// What a word stands for.
-#[derive(Clone, Copy)]
-pub(super) enum Symbol {
-    /// A digit, 1 or 2, of the number of times that the front byte repeats.
-    RunDigit(u8),
-    /// A move-to-front rank above zero.
-    Rank(u8),
-    EndOfBlock,
+/// A symbol and the length of its word, packed so that the decoder's inner loop need not branch on its kind.
+///
+/// The low six bits are the length, the next two a digit of a run's length, and the high byte a
+/// move-to-front rank. A run repeats the front byte, so its digits have rank zero.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Symbol(u16);
+
+impl Symbol {
+    /// Stands in the table for long words, the end of the block, and bits that are no word. It has no length.
+    pub const NOT_IN_TABLE: Self = Self(0);
+
+    /// The symbol with this index in a code of `count` symbols.
+    fn new(index: usize, count: usize, bits: u8) -> Self {
+        let (digit, rank) = match index {
+            0 | 1 => (index as u8 + 1, 0),
+            _ if index + 1 == count => (0, 0),
+            _ => (0, (index - 1) as u8),
+        };
+        Self(u16::from_le_bytes([digit << 6 | bits, rank]))
+    }
+
+    /// The length of its word.
+    #[inline(always)]
+    pub fn bits(self) -> u32 {
+        u32::from(self.0) % 64
+    }
+
+    /// 1 or 2 for a digit of a run's length, and otherwise 0.
+    #[inline(always)]
+    pub fn digit(self) -> u8 {
+        self.0 as u8 >> 6
+    }
+
+    #[inline(always)]
+    pub fn rank(self) -> u8 {
+        (self.0 >> 8) as u8
+    }
+
+    #[inline(always)]
+    pub fn ends_block(self) -> bool {
+        self.0 >> 6 == 0
+    }
 }
 
 /// A canonical Huffman code.
 pub(super) struct Code {
-    table: [Word; 1 << TABLE_BITS],
+    table: [Symbol; 1 << TABLE_BITS],
     /// The symbols in the order of their words.
-    symbols: [Symbol; 258],
-    /// For each length, the index in `symbols` of its first word.
-    first_symbol: [u16; MAX_CODE_BITS as usize + 1],
+    symbols: [Symbol; MAX_SYMBOLS],
+    /// For each length, the number of words up to that length.
+    counts: [usize; MAX_CODE_BITS as usize + 1],
     /// For each length, the end of the range that words up to that length cover, when padded to the longest.
-    limit: [u32; MAX_CODE_BITS as usize + 1],
-    /// The first run digit's word, to tell the two digits apart.
-    pub one: u32,
+    limits: [usize; MAX_CODE_BITS as usize + 1],
 }
 
 impl Code {
     /// The code whose symbols have these lengths, each from 1 to [`MAX_CODE_BITS`].
     ///
-    /// The lengths need not make a complete code, since some encoders write such a code and never use it.
+    /// The lengths need not make a proper code, since an encoder may write one that it never uses.
     pub fn new(lengths: &[u8]) -> Self {
         let mut code = Self {
-            table: [Word { bits: 0, rank: 0 }; _],
-            symbols: [Symbol::EndOfBlock; _],
-            first_symbol: [0; _],
-            limit: [0; _],
-            one: 0,
+            table: [Symbol::NOT_IN_TABLE; _],
+            symbols: [Symbol::NOT_IN_TABLE; _],
+            counts: [0; _],
+            limits: [0; _],
         };
-        let (mut count, mut word) = (0, 0u32);
-        for bits in 1..=MAX_CODE_BITS as u8 {
-            code.first_symbol[usize::from(bits)] = count;
-            let span = 1 << (MAX_CODE_BITS - u32::from(bits));
-            for index in (0..lengths.len()).filter(|&index| lengths[index] == bits) {
-                let symbol = match index {
-                    0 | 1 => Symbol::RunDigit(index as u8 + 1),
-                    _ if index + 1 == lengths.len() => Symbol::EndOfBlock,
-                    _ => Symbol::Rank((index - 1) as u8),
-                };
-                code.symbols[usize::from(count)] = symbol;
-                let slot = |word: u32| (word >> (MAX_CODE_BITS - TABLE_BITS)) as usize;
-                if u32::from(bits) <= TABLE_BITS
-                    && let Some(slots) = code.table.get_mut(slot(word)..slot(word + span))
-                {
-                    match symbol {
-                        Symbol::Rank(rank) => slots.fill(Word { bits, rank }),
-                        Symbol::RunDigit(d) => slots.fill(Word { bits: bits | (d - 1) << 6, rank: 0 }),
-                        Symbol::EndOfBlock => {}
-                    }
-                }
-                count += 1;
-                word += span;
+        for &bits in lengths {
+            code.counts[usize::from(bits)] += 1;
+        }
+        for bits in 1..=MAX_CODE_BITS as usize {
+            code.limits[bits] =
+                code.limits[bits - 1] + (code.counts[bits] << (MAX_CODE_BITS as usize - bits));
+            code.counts[bits] += code.counts[bits - 1];
+        }
+        let mut places = code.counts;
+        for (index, &bits) in lengths.iter().enumerate() {
+            let place = &mut places[usize::from(bits) - 1];
+            code.symbols[*place] = Symbol::new(index, lengths.len(), bits);
+            *place += 1;
+        }
+        let mut unfilled = &mut code.table[..];
+        for &symbol in &code.symbols[..code.counts[TABLE_BITS as usize]] {
+            let Some(entries) = unfilled.split_off_mut(..1 << (TABLE_BITS - symbol.bits())) else { break };
+            if !symbol.ends_block() {
+                entries.fill(symbol);
             }
-            code.limit[usize::from(bits)] = word;
         }
         code
     }
 
-    /// The table's entry for the next word.
+    /// Reads a symbol from [`TABLE_BITS`] available bits, or gives [`Symbol::NOT_IN_TABLE`] and reads nothing.
     #[inline(always)]
-    pub fn look_up(&self, bits: &Bits) -> Word {
-        self.table[bits.peek(TABLE_BITS) as usize]
+    pub fn read_short(&self, bits: &mut Bits) -> Symbol {
+        let symbol = self.table[bits.peek(TABLE_BITS) as usize];
+        bits.consume(symbol.0.into());
+        symbol
     }
 
-    /// The symbol and length of any word, from the next [`MAX_CODE_BITS`] bits.
+    /// Reads any symbol, or gives `None` if the bits are no word.
     #[inline(always)]
-    pub fn decode_rare(&self, word: u32) -> Option<(Symbol, u32)> {
-        let bits = 1 + self.limit[1..].iter().filter(|&&limit| limit <= word).count();
-        let first = usize::from(*self.first_symbol.get(bits)?);
-        let offset = (word - self.limit[bits - 1]) >> (MAX_CODE_BITS - bits as u32);
-        Some((*self.symbols.get(first + offset as usize)?, bits as u32))
+    pub fn read(&self, bits: &mut Bits) -> Option<Symbol> {
+        bits.refill();
+        let symbol = self.read_short(bits);
+        if symbol != Symbol::NOT_IN_TABLE {
+            return Some(symbol);
+        }
+        let word = bits.peek(MAX_CODE_BITS) as usize;
+        let shorter = self.limits[1..].iter().position(|&limit| word < limit)?;
+        let offset = (word - self.limits[shorter]) >> (MAX_CODE_BITS as usize - 1 - shorter);
+        let symbol = self.symbols[self.counts[shorter] + offset];
+        bits.consume(symbol.bits());
+        Some(symbol)
     }
 }

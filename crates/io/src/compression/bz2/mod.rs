@@ -16,6 +16,7 @@
 
 mod bits;
 mod block;
+mod column;
 mod fault;
 mod header;
 mod huffman;

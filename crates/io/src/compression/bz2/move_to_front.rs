@@ -1,88 +1,139 @@
 //! The move-to-front list of byte values.
+//!
+//! Ranks in radar data are spread over the whole list, so a plain move shifts some 128 bytes. Here the list
+//! is a row of slots with its front last. A move copies its value to a new slot at the end and leaves a gap,
+//! and the gaps are closed once for a whole [`GROUP`] of moves. Which slot each move takes from follows from
+//! the ranks alone, and is worked out beforehand in vector lanes.
 
-#[repr(align(64))]
-pub(super) struct Spill(pub [u8; 256]);
+use std::array;
 
-/// Byte values, the most recently used first.
-pub(super) trait List {
-    /// Moves the value at `rank` to the front, and returns copies of it.
-    fn promote(&mut self, rank: u8, spill: &mut Spill) -> [u8; 16];
+use super::huffman::{GROUP, Symbol};
+use super::simd::{SPAN, Slots, Vectors};
+
+/// The length of the list, whatever the size of the alphabet.
+const VALUES: usize = 256;
+
+/// The number of moves that are traced in one vector.
+const LANES: usize = 16;
+
+/// A group of moves, after enough that change nothing to fill whole vectors.
+const PADDED: usize = GROUP.next_multiple_of(LANES);
+
+/// Making the moves and closing the gaps each take this many steps.
+const STEPS: usize = (VALUES + GROUP).div_ceil(SPAN);
+
+/// The number of times that [`List::apply`] pauses for other work.
+pub(super) const PAUSES: usize = 2 * STEPS;
+
+const _: () = assert!(PADDED == 4 * LANES && GROUP.is_multiple_of(STEPS) && VALUES == (STEPS - 1) * SPAN);
+
+/// A group of moves to the front.
+#[derive(Clone, Copy)]
+pub(super) struct Moves {
+    /// For each move, the slot that it would take from if gaps were closed at once. Padding comes first.
+    places: [i16; LANES + PADDED],
+    /// For each move, the slot that it does take from.
+    sources: [u16; PADDED],
 }
 
-/// The list as a plain array.
-pub(super) struct Portable([u8; 256]);
-
-impl Portable {
-    pub fn new(alphabet: &[u8]) -> Self {
-        Self(std::array::from_fn(|rank| alphabet.get(rank).copied().unwrap_or(0)))
+impl Moves {
+    /// Moves that leave the list as it is.
+    pub fn none() -> Self {
+        let sources = array::from_fn(|index| (VALUES - 1 + GROUP + index - PADDED) as u16);
+        Self { places: [i16::MAX; _], sources }
     }
-}
 
-impl List for Portable {
+    /// Turns `groups` into the moves that `symbols` ask for.
     #[inline(always)]
-    fn promote(&mut self, rank: u8, _: &mut Spill) -> [u8; 16] {
-        let value = self.0[usize::from(rank)];
-        self.0.copy_within(..usize::from(rank), 1);
-        self.0[0] = value;
-        [value; 16]
+    pub fn plan(groups: &mut [Self], symbols: &[Symbol]) {
+        for (moves, symbols) in groups.iter_mut().zip(symbols.as_chunks::<GROUP>().0) {
+            for (place, symbol) in moves.places[LANES + PADDED - GROUP..].iter_mut().zip(symbols) {
+                *place = i16::from(!symbol.rank());
+            }
+        }
+        // A separate pass, since loading across stores that are still under way is slow.
+        for moves in groups {
+            moves.trace();
+        }
+    }
+
+    /// Finds the sources.
+    ///
+    /// Closing a move's gap would pull every slot from its place on down by one. So a move's source is found
+    /// by undoing that for each move before it, the latest first.
+    #[inline(always)]
+    fn trace(&mut self) {
+        // One more than each slot, since vectors compare for `>` and not for `>=`.
+        let mut ends: [i16; PADDED] = array::from_fn(|index| self.places[LANES + index].wrapping_add(1));
+        self.undo::<3>(&mut ends);
+        self.undo::<2>(&mut ends);
+        self.undo::<1>(&mut ends);
+        self.undo::<0>(&mut ends);
+        for (source, end) in self.sources.iter_mut().zip(ends) {
+            *source = end.wrapping_sub(1) as u16;
+        }
+    }
+
+    /// In each lane of the vectors from `FIRST` on, undoes the [`LANES`] moves before that lane of `FIRST`.
+    #[inline(always)]
+    fn undo<const FIRST: usize>(&self, ends: &mut [i16; PADDED]) {
+        for window in ((FIRST * LANES).max(PADDED - GROUP + 1)..FIRST * LANES + LANES).rev() {
+            let places = &self.places[window..][..LANES];
+            for ends in &mut ends.as_chunks_mut::<LANES>().0[FIRST..] {
+                for lane in 0..LANES {
+                    ends[lane] = ends[lane].wrapping_add(i16::from(ends[lane] > places[lane]));
+                }
+            }
+        }
     }
 }
 
-#[cfg(target_arch = "x86_64")]
-pub(super) mod avx2 {
-    use std::arch::x86_64::__m256i;
+/// Byte values, the most recently used last.
+pub(super) struct List {
+    slots: Slots,
+    /// For each slot, `0xff` if it holds a value and zero if it is a gap.
+    filled: Slots,
+}
 
-    use bytemuck::cast;
-    use pulp::x86::V3;
-
-    use super::{List, Spill};
-
-    /// The list in eight vector registers, with rank `r` in byte `r / 8` of register `r % 8`.
-    pub struct Registers {
-        simd: V3,
-        rows: [__m256i; 8],
+impl List {
+    #[inline(always)]
+    pub fn new(alphabet: &[u8]) -> Self {
+        let mut list = Self { slots: [0; _], filled: [0; _] };
+        for (slot, &value) in list.slots[..VALUES].iter_mut().rev().zip(alphabet) {
+            *slot = value;
+        }
+        list
     }
 
-    #[repr(align(32))]
-    struct Masks([[u8; 32]; 256 + 7]);
-
-    static MOVES: Masks = {
-        let mut masks = [[0; 32]; 256 + 7];
-        let mut index = 0;
-        while index < 32 * masks.len() {
-            let (entry, byte) = (index / 32, index % 32);
-            masks[entry][byte] = if 8 * byte + 7 <= entry { 0xff } else { 0 };
-            index += 1;
-        }
-        Masks(masks)
-    };
-
-    impl Registers {
-        #[inline(always)]
-        pub fn new(simd: V3, alphabet: &[u8]) -> Self {
-            let mut bytes = [0u8; 256];
-            for (rank, &value) in (0..=u8::MAX).zip(alphabet) {
-                bytes[usize::from(rank.rotate_right(3))] = value;
+    /// Makes the `moves`, and gives the `values` that came to the front.
+    ///
+    /// It calls `pause` with each number below [`PAUSES`] in turn, at even intervals of its work.
+    #[inline(always)]
+    pub fn apply(
+        &mut self,
+        vectors: impl Vectors,
+        moves: &Moves,
+        values: &mut [u8; GROUP],
+        mut pause: impl FnMut(usize),
+    ) {
+        self.filled[..VALUES + GROUP].fill(0xff);
+        for step in 0..STEPS {
+            pause(step);
+            for index in 0..GROUP / STEPS {
+                let index = step * (GROUP / STEPS) + index;
+                let source = usize::from(moves.sources[PADDED - GROUP + index]);
+                self.slots[VALUES + index] = self.slots[source];
+                self.filled[source] = 0;
             }
-            Self { simd, rows: cast(bytes) }
         }
-    }
-
-    impl List for Registers {
-        #[inline(always)]
-        fn promote(&mut self, rank: u8, spill: &mut Spill) -> [u8; 16] {
-            let (avx, avx2) = (self.simd.avx, self.simd.avx2);
-            let old = self.rows;
-            spill.0 = cast(old);
-            let value = avx._mm256_set1_epi8(spill.0[usize::from(rank.rotate_right(3))] as i8);
-            let carried = avx2._mm256_inserti128_si256::<1>(value, avx._mm256_castsi256_si128(old[7]));
-            let wrapped = avx2._mm256_alignr_epi8::<15>(old[7], carried);
-            for row in 0..8 {
-                let before = if row == 0 { wrapped } else { old[row - 1] };
-                let moves = cast(MOVES.0[usize::from(rank) + 7 - row]);
-                self.rows[row] = avx2._mm256_blendv_epi8(old[row], before, moves);
+        let mut closed = 0;
+        for step in 0..STEPS {
+            // Only the last step overwrites the new slots, and by then the stores to them are long done.
+            if step == STEPS - 1 {
+                values.copy_from_slice(&self.slots[VALUES..][..GROUP]);
             }
-            cast(avx._mm256_castsi256_si128(value))
+            pause(STEPS + step);
+            closed = vectors.close_gaps(&mut self.slots, &self.filled, step * SPAN, closed);
         }
     }
 }

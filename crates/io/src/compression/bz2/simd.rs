@@ -1,10 +1,16 @@
-//! Chooses the instruction set for the stages that gain from one.
+//! The instruction sets, and the few operations that the compiler cannot vectorise for itself.
 
-use super::bits::Bits;
-use super::fault::Fault;
-use super::header::Header;
-use super::move_to_front;
-use super::symbols::{self, COLUMN_BYTES};
+/// The number of bytes in a vector.
+pub(super) const WIDTH: usize = 32;
+
+/// The number of slots that [`Vectors::close_gaps`] handles.
+pub(super) const SPAN: usize = 2 * WIDTH;
+
+/// A row of bytes. Only the first few hundred are used, but no `u16` index needs a bounds check.
+pub(super) type Slots = [u8; 1 << 16];
+
+/// A power of two above any slot in use, so that a mask takes the place of bounds checks.
+const SLOTS_USED: usize = 512;
 
 /// An instruction set that this processor has.
 #[derive(Clone, Copy, Debug)]
@@ -15,38 +21,131 @@ pub(super) enum Simd {
 }
 
 impl Simd {
-    /// The fastest that this processor has.
-    pub fn detect() -> Self {
-        #[cfg(target_arch = "x86_64")]
-        if let Some(simd) = pulp::x86::V3::try_new() {
-            return Self::Avx2(simd);
-        }
-        Self::Portable
+    /// All that this processor has, the slowest first.
+    pub fn available() -> impl Iterator<Item = Self> {
+        let all = [
+            Some(Self::Portable),
+            #[cfg(target_arch = "x86_64")]
+            pulp::x86::V3::try_new().map(Self::Avx2),
+        ];
+        all.into_iter().flatten()
     }
 
-    /// Runs [`symbols::decode`].
-    pub fn decode_symbols(
-        self,
-        header: &Header,
-        bits: &mut Bits,
-        column: &mut [u8; COLUMN_BYTES],
-    ) -> Result<usize, Fault> {
-        match self {
-            Self::Portable => {
-                symbols::decode(header, bits, move_to_front::Portable::new(&header.alphabet), column)
+    /// The fastest that this processor has.
+    pub fn detect() -> Self {
+        Self::available().last().unwrap_or(Self::Portable)
+    }
+}
+
+/// Evaluates `$work` compiled for `$simd`, with `$vectors` bound to its [`Vectors`].
+///
+/// Only what is inlined into `$work` gets the instruction set.
+macro_rules! dispatch {
+    ($simd:expr, |$vectors:pat_param| $work:expr) => {
+        match $simd {
+            super::simd::Simd::Portable => {
+                let $vectors = super::simd::Portable;
+                $work
             }
             #[cfg(target_arch = "x86_64")]
-            Self::Avx2(simd) => simd.vectorize(
+            super::simd::Simd::Avx2(simd) => simd.vectorize(
                 #[inline(always)]
                 || {
-                    symbols::decode(
-                        header,
-                        bits,
-                        move_to_front::avx2::Registers::new(simd, &header.alphabet),
-                        column,
-                    )
+                    let $vectors = simd;
+                    $work
                 },
             ),
+        }
+    };
+}
+pub(super) use dispatch;
+
+/// Starts to bring `address` into the cache.
+#[inline(always)]
+pub(super) fn prefetch<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has SSE, and a prefetch of any address has no effect but on the cache.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}
+
+/// Operations that are written for each instruction set. A flag is a byte that is either zero or `0xff`.
+pub(super) trait Vectors: Copy {
+    /// The place of the first flag that is set.
+    fn first_set(self, flags: [u8; WIDTH]) -> Option<usize>;
+
+    /// Moves those of the [`SPAN`] slots at `from` that are flagged as `filled` down to `to`.
+    ///
+    /// Returns where they end. The rest of the slots up to `from + SPAN` are left with any values.
+    fn close_gaps(self, slots: &mut Slots, filled: &Slots, from: usize, to: usize) -> usize;
+}
+
+/// Any processor.
+#[derive(Clone, Copy)]
+pub(super) struct Portable;
+
+impl Vectors for Portable {
+    #[inline(always)]
+    fn first_set(self, flags: [u8; WIDTH]) -> Option<usize> {
+        let any = flags.iter().fold(0, |any, flag| any | flag) != 0;
+        if any { flags.iter().position(|&flag| flag != 0) } else { None }
+    }
+
+    #[inline(always)]
+    fn close_gaps(self, slots: &mut Slots, filled: &Slots, from: usize, to: usize) -> usize {
+        let mut to = to % SLOTS_USED;
+        for index in 0..SPAN {
+            slots[to] = slots[from + index];
+            to += usize::from(filled[from + index] & 1);
+        }
+        to
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+mod avx2 {
+    use bytemuck::{cast, pod_read_unaligned};
+    use pulp::x86::V3;
+
+    use super::{SLOTS_USED, SPAN, Slots, Vectors, WIDTH};
+
+    /// For each mask of eight bits, eight bytes that start with the places of its ones. A shuffle reads sixteen.
+    static PLACES: [u8; 8 * 256 + 8] = {
+        let mut places = [0; _];
+        let mut index = 0;
+        while index < 8 * 256 {
+            let (mask, bit) = (index / 8usize, index % 8);
+            places[8 * mask + (mask % (1 << bit)).count_ones() as usize] = bit as u8;
+            index += 1;
+        }
+        places
+    };
+
+    impl Vectors for V3 {
+        #[inline(always)]
+        fn first_set(self, flags: [u8; WIDTH]) -> Option<usize> {
+            let mask = self.avx2._mm256_movemask_epi8(cast(flags));
+            (mask != 0).then_some(mask.trailing_zeros() as usize)
+        }
+
+        #[inline(always)]
+        fn close_gaps(self, slots: &mut Slots, filled: &Slots, from: usize, to: usize) -> usize {
+            let mut to = to % SLOTS_USED;
+            for vector in 0..SPAN / WIDTH {
+                let from = from + vector * WIDTH;
+                let masks = self.avx2._mm256_movemask_epi8(pod_read_unaligned(&filled[from..][..WIDTH]));
+                for (index, mask) in masks.to_le_bytes().map(usize::from).into_iter().enumerate() {
+                    let bytes: u64 = pod_read_unaligned(&slots[from + 8 * index..][..8]);
+                    let places = pod_read_unaligned(&PLACES[8 * mask..][..16]);
+                    let kept: [u8; 16] = cast(self.ssse3._mm_shuffle_epi8(cast([bytes, 0]), places));
+                    slots[to..][..8].copy_from_slice(&kept[..8]);
+                    to += mask.count_ones() as usize;
+                }
+            }
+            to
         }
     }
 }

@@ -5,17 +5,18 @@
 //! wait for a cache miss at every byte. Instead, every [`STRIDE`]th row starts a walk that ends at the next
 //! such row. [`LANES`] walks take turns, so their misses overlap, and their pieces are joined at the end.
 
+use super::simd::prefetch;
 use super::{HeapArray, MAX_TEXT_BYTES};
 
 /// The distance between rows that start a walk, and so the mean length of one.
-const STRIDE: usize = 512;
+const STRIDE: usize = 256;
 
 /// The number of walks under way together.
 const LANES: usize = 32;
 
 /// The steps in a round, for which each lane gets that many bytes to write to. It is an odd number of cache
 /// lines, so that the lanes write to different cache sets.
-const ROUND: usize = 15 * 64;
+const ROUND: usize = 5 * 64;
 
 /// A power of two above any row, so that a mask takes the place of a bounds check.
 const ROWS: usize = MAX_TEXT_BYTES.next_power_of_two();
@@ -71,57 +72,36 @@ impl Unsorter {
     /// The links are a permutation whatever the column holds, so every walk ends and no row is passed twice.
     #[inline(never)]
     fn walk(&mut self, first_rows: &[u32; 256], row_count: usize, phase: usize) {
-        let (links, spelled, pieces) = (&*self.links.0, &mut *self.spelled.0, &mut self.pieces);
+        let (links, pieces) = (&*self.links.0, &mut self.pieces);
         let mut starts = (phase..row_count).step_by(STRIDE);
         pieces.clear();
         pieces.resize(starts.len(), Piece::default());
 
-        let mut lanes: Vec<Lane> = starts
-            .by_ref()
-            .take(LANES)
-            .map(|row| Lane { row: row as u32, piece: (row / STRIDE) as u32, base: 0 })
-            .collect();
+        let mut lanes: Vec<Lane> = starts.by_ref().take(LANES).map(Lane::starting_at).collect();
         let mut used = 0;
         while !lanes.is_empty() {
+            let round = self.spelled.0[used..].as_chunks_mut::<ROUND>().0;
             for lane in &mut lanes {
-                lane.base = used;
-                used += ROUND as u32;
-                pieces[lane.piece as usize].end = used;
+                lane.start = used as u32;
+                used += ROUND;
+                pieces[lane.piece as usize].end = used as u32;
             }
-            for step in (0..ROUND as u32).rev() {
-                let mut ended = false;
-                for lane in &mut lanes {
+            for step in (0..ROUND).rev() {
+                for (lane, bytes) in lanes.iter_mut().zip(&mut *round) {
                     let link = links[lane.row as usize % ROWS];
-                    let at = lane.base + step;
-                    spelled[at as usize % ROWS] = link as u8;
+                    bytes[step] = link as u8;
                     lane.row = first_rows[usize::from(link as u8)] + (link >> 8);
-                    // SAFETY: x
-                    unsafe {
-                        std::arch::x86_64::_mm_prefetch::<3>(
-                            links.as_ptr().wrapping_add(lane.row as usize).cast(),
-                        )
-                    };
-                    if lane.row as usize % STRIDE == phase {
-                        std::hint::cold_path();
-                        let piece = &mut pieces[lane.piece as usize];
-                        (piece.start, piece.previous) = (at, lane.row / STRIDE as u32);
-                        if let Some(row) = starts.next() {
-                            (lane.row, lane.piece) = (row as u32, (row / STRIDE) as u32);
-                            pieces[row / STRIDE].end = at;
-                        } else {
-                            lane.row = u32::MAX;
-                            ended = true;
-                        }
+                    prefetch(links.as_ptr().wrapping_add(lane.row as usize));
+                    if lane.row as usize % STRIDE == phase && lane.piece != IDLE {
+                        lane.end_walk(step, starts.next(), pieces);
                     }
                 }
-                if ended {
-                    lanes.retain(|lane| lane.row != u32::MAX);
-                }
             }
+            lanes.retain(|lane| lane.piece != IDLE);
             for lane in &mut lanes {
                 let next = pieces.len() as u32;
                 let piece = &mut pieces[lane.piece as usize];
-                (piece.start, piece.previous) = (lane.base, next);
+                (piece.start, piece.previous) = (lane.start, next);
                 lane.piece = next;
                 pieces.push(Piece::default());
             }
@@ -146,6 +126,30 @@ impl Unsorter {
 /// A walk under way.
 struct Lane {
     row: u32,
+    /// The index of the piece that it is spelling, or [`IDLE`].
     piece: u32,
-    base: u32,
+    /// Where its bytes for this round start.
+    start: u32,
+}
+
+/// Marks a lane that has no walk left. It runs on to the end of the round, and what it spells is not used.
+const IDLE: u32 = u32::MAX;
+
+impl Lane {
+    fn starting_at(row: usize) -> Self {
+        Self { row: row as u32, piece: (row / STRIDE) as u32, start: 0 }
+    }
+
+    /// Ends the walk at this `step` of the round, and starts one at the `next` row.
+    #[cold]
+    fn end_walk(&mut self, step: usize, next: Option<usize>, pieces: &mut [Piece]) {
+        let at = self.start + step as u32;
+        let piece = &mut pieces[self.piece as usize];
+        (piece.start, piece.previous) = (at, self.row / STRIDE as u32);
+        self.piece = IDLE;
+        if let Some(row) = next {
+            *self = Self { start: self.start, ..Self::starting_at(row) };
+            pieces[self.piece as usize].end = at;
+        }
+    }
 }
