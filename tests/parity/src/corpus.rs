@@ -71,7 +71,7 @@ impl Corpus {
         command.env("SUPERDARN_DEVICE", device).env("SUPERDARN_TABLES", self.folder.with_file_name("tables"));
         let output = command.output().with_context(|| format!("cannot run {}", program.display()))?;
         let message = String::from_utf8_lossy(&output.stderr);
-        let message = message.lines().find(|line| line.contains("error")).unwrap_or(message.trim());
+        let message = message.lines().find(|line| !line.contains("warning:")).unwrap_or_default();
         Ok(case.judge(output.status.code(), message, output.stdout, &expected))
     }
 

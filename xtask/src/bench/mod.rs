@@ -1,6 +1,7 @@
 //! Times the release binary, and prints Markdown tables. It needs Linux, bash and bzip2.
 
 mod inputs;
+mod procdarn;
 mod resources;
 mod stages;
 mod stopwatch;
@@ -68,7 +69,8 @@ pub fn run(args: &Args) -> Result<()> {
         stages.into_iter().filter_map(|(name, stage)| is_chosen(name).then_some(stage)).collect();
     stages::report(&bench, &stages)?;
     type Report = fn(&Bench) -> Result<()>;
-    let reports: [(_, Report); 3] = [
+    let reports: [(_, Report); 4] = [
+        (Name::Fitacf3, procdarn::report),
         (Name::Bzip2, resources::bzip2),
         (Name::Threads, resources::threads),
         (Name::Memory, resources::memory),
@@ -80,6 +82,7 @@ pub fn run(args: &Args) -> Result<()> {
 struct Bench {
     inputs: Inputs,
     parity: PathBuf,
+    has_rst: bool,
     /// The machine's own level first.
     simd: Vec<Simd>,
     cores: Vec<usize>,
@@ -96,7 +99,8 @@ impl Bench {
         let simd = settings.map(|setting| Simd::new(&superdarn, setting)).collect::<Result<_>>()?;
         let cores = core_affinity::get_core_ids().context("cannot list the cores")?;
         let cores = cores.into_iter().map(|core| core.id).collect();
-        Ok(Self { inputs: Inputs { corpus, work, superdarn }, parity, simd, cores, runs: args.runs })
+        let has_rst = output_of(Command::new("bash").args(["-c", "command -v make_fit"])).is_ok();
+        Ok(Self { inputs: Inputs { corpus, work, superdarn }, parity, has_rst, simd, cores, runs: args.runs })
     }
 
     /// `script` on one core, with `input` as `$IN`. Its output goes to a folder called `name`.

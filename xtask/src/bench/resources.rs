@@ -1,4 +1,4 @@
-//! Decoding, threads and memory, which have no counterpart in RST.
+//! Decoding, threads and memory.
 
 use anyhow::Result;
 

@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 
 use super::inputs::Inputs;
-use super::stopwatch::{self, Cost};
+use super::stopwatch;
 use super::{Bench, table};
 use crate::files::files_in;
 use crate::process::output_of;
@@ -17,7 +17,6 @@ pub struct Stage {
     input: fn(&Inputs) -> Result<PathBuf>,
     ours: &'static str,
     rst: &'static str,
-    procdarn: Option<&'static str>,
     /// The extension of the outputs that are compared.
     compared: &'static str,
 }
@@ -27,11 +26,6 @@ pub const FITACF3: Stage = Stage {
     input: Inputs::rawacf,
     ours: r#"for f in "$IN"/*; do "$SUPERDARN" fit "$f" -o "${f##*/}.fitacf"; done"#,
     rst: r#"for f in "$IN"/*; do make_fit -fitacf3 "$f" >"${f##*/}.fitacf"; done"#,
-    procdarn: Some(
-        r#"for f in "$IN"/*; do
-            "$PYTHON" -c 'import sys, procdarn; procdarn.fitacf3_file(*sys.argv[1:])' "$f" "${f##*/}.fitacf"
-        done"#,
-    ),
     compared: "fitacf",
 };
 
@@ -40,7 +34,6 @@ pub const GRID: Stage = Stage {
     input: Inputs::fitacf,
     ours: r#""$SUPERDARN" grid "$IN"/* -o day.grid"#,
     rst: r#"make_grid -tl 60 -xtd "$IN"/* >day.grid"#,
-    procdarn: None,
     compared: "grid",
 };
 
@@ -50,7 +43,6 @@ pub const MAP: Stage = Stage {
     ours: r#""$SUPERDARN" map "$IN"/* --bx 1 --by 3 --bz=-4 -o north.map"#,
     rst: r#"map_grd "$IN"/* | map_addhmb | map_addimf -bx 1 -by 3 -bz -4 | map_addmodel -o 8 -d l |
         map_fit >north.map"#,
-    procdarn: None,
     compared: "map",
 };
 
@@ -65,7 +57,6 @@ pub const ARCHIVE: Stage = Stage {
         done
         combine_grid *.grid >north
         map_grd north | map_addhmb | map_addimf -if "$IMF" | map_addmodel -o 8 -d l | map_fit >north.map"#,
-    procdarn: None,
     compared: "map",
 };
 
@@ -76,28 +67,22 @@ pub fn report(bench: &Bench, stages: &[&Stage]) -> Result<()> {
     if stages.is_empty() {
         return Ok(());
     }
-    let has_rst = output_of(Command::new("bash").args(["-c", "command -v make_fit"])).is_ok();
-    if !has_rst {
+    if !bench.has_rst {
         eprintln!("There is no RST on PATH, so no output is checked and there are no ratios.");
     }
-    let heading =
-        ["Benchmark", "SIMD", "Ours, s", "RST, s", "RST / ours", "procdarn, s", "Limit, s", "Ours / limit"];
+    let heading = ["Benchmark", "SIMD", "Ours, s", "RST, s", "RST / ours", "Limit, s", "Ours / limit"];
     table::start("One core. The limit is the time just to read the input and write the output.", &heading);
-    stages.iter().try_for_each(|stage| stage.report(bench, has_rst).with_context(|| stage.name))
+    stages.iter().try_for_each(|stage| stage.report(bench).with_context(|| stage.name))
 }
 
 impl Stage {
-    fn report(&self, bench: &Bench, has_rst: bool) -> Result<()> {
+    fn report(&self, bench: &Bench) -> Result<()> {
         let input = (self.input)(&bench.inputs)?;
         let (ours, rst) = (bench.job("ours", self.ours, &input), bench.job("rst", self.rst, &input));
-        let rst_cost = has_rst.then(|| bench.time(&rst)).transpose()?;
-        let procdarn = self.procdarn.zip(python_with_procdarn());
-        let procdarn =
-            procdarn.map(|(script, python)| bench.job("procdarn", script, &input).env("PYTHON", python));
-        let procdarn_cost = procdarn.map(|job| bench.time(&job)).transpose()?;
+        let rst_s = bench.has_rst.then(|| bench.time(&rst)).transpose()?.map(|cost| cost.seconds);
         for simd in &bench.simd {
             let seconds = bench.time(&simd.apply(ours.clone()))?.seconds;
-            if has_rst && self.compare(bench, &ours.folder, &rst.folder).is_err() {
+            if bench.has_rst && self.compare(bench, &ours.folder, &rst.folder).is_err() {
                 // Some of RST's tools read memory that they never set, and this makes it zero.
                 stopwatch::time(&[rst.clone().env("MALLOC_PERTURB_", "255")], 1)?;
                 self.compare(bench, &ours.folder, &rst.folder)?;
@@ -105,16 +90,12 @@ impl Stage {
             let scratch = ours.folder.with_file_name("limit");
             let limit_s =
                 stopwatch::limit_s(&files_in(&input)?, &files_in(&ours.folder)?, &scratch, bench.runs)?;
-            let or_blank = |cost: Option<Cost>, unit: f64| {
-                cost.map_or(String::new(), |cost| table::figure(cost.seconds / unit))
-            };
             table::row(&[
                 self.name,
                 &simd.name,
                 &table::figure(seconds),
-                &or_blank(rst_cost, 1.0),
-                &or_blank(rst_cost, seconds),
-                &or_blank(procdarn_cost, 1.0),
+                &table::optional(rst_s),
+                &table::optional(rst_s.map(|rst_s| rst_s / seconds)),
                 &table::figure(limit_s),
                 &table::figure(seconds / limit_s),
             ]);
@@ -135,10 +116,4 @@ impl Stage {
         }
         Ok(())
     }
-}
-
-/// The interpreter itself, since what PATH has may be a slow script that finds it.
-fn python_with_procdarn() -> Option<String> {
-    let path = output_of(Command::new("python3").args(["-c", "import sys, procdarn; print(sys.executable)"]));
-    Some(path.ok()?.lines().next()?.to_owned())
 }

@@ -15,6 +15,11 @@ pub fn figures(name: &str, values: &[f64]) {
     row(&[name, &values.iter().copied().map(figure).collect::<Vec<_>>().join(" | ")]);
 }
 
+/// A figure, or a blank cell.
+pub fn optional(value: Option<f64>) -> String {
+    value.map(figure).unwrap_or_default()
+}
+
 /// Three significant digits, and no finer than thousandths.
 pub fn figure(value: f64) -> String {
     let decimals = [100.0, 10.0, 1.0].iter().filter(|&&power| value < power).count();
