@@ -5,8 +5,10 @@ mod context;
 mod fitting;
 mod gridding;
 mod pipeline;
+mod simulation;
 
 pub use context::{Context, Warning};
 pub use fitting::{FitOptions, fit};
 pub use gridding::{Channel, GridOptions, combine, grid};
 pub use pipeline::{Output, Pipeline, Progress};
+pub use simulation::Simulation;
