@@ -54,9 +54,10 @@ impl Geometry {
     /// As in RST, the hardware is that of the first scan to be filtered, and the coordinates are those
     /// of the midnight before the data start.
     pub fn new(first: &Scan, data_start: Time, context: &Context) -> Result<Self> {
-        let tables = context.tables();
+        let (tables, start) =
+            (context.tables(), if first.start < data_start { data_start } else { first.start });
         Ok(Self {
-            view: FieldOfView::new(tables.network()?.radar(first.station)?.site(first.start.whole_second())?),
+            view: FieldOfView::new(tables.network()?.radar(first.station)?.site(start.whole_second())?),
             aacgm: Aacgm::at(data_start.midnight(), |year| tables.aacgm(year))?,
             context: context.clone(),
             layouts: FxHashMap::default(),

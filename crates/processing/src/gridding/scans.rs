@@ -94,6 +94,9 @@ impl Scanner {
         }
         self.state = State::InScan;
         let scan = Arc::make_mut(&mut self.ring[self.slot]);
+        if scan.rows.is_empty() {
+            scan.station = header.station;
+        }
         scan.end = header.time;
         scan.rows.push(row);
         window
