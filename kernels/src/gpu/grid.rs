@@ -53,12 +53,13 @@ pub unsafe extern "ptx-kernel" fn grid_filter(
     memory.iter_mut().for_each(|value| _ = value.write(0));
     // SAFETY: every value has just been written.
     let memory = unsafe { core::slice::from_raw_parts_mut(memory.as_mut_ptr().cast::<u32>(), memory.len()) };
+    let mut scratch = Scratch::new(memory);
     for gate in thread::block_stride(beam.medians.range().len()) {
         // SAFETY: the gate is this thread's.
         let median = unsafe { medians.at(beam.medians.start as usize + gate) };
-        median.present = 0;
+        median.clear();
         if filter.is_surrounded::<f64>(beam, gate) != 0.0 {
-            *median = filter.median(beam, gate, Scratch::new(memory));
+            filter.median::<f64>(beam, gate, &mut scratch, median);
         }
     }
 }

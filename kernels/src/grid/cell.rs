@@ -81,7 +81,7 @@ impl Cells<'_> {
                 let beam = beams.get(usize::from(member.beam)).and_then(|&at| self.beams.get(at as usize));
                 let Some(beam) = beam.filter(|beam| beam.geometry == member.geometry) else { continue };
                 let median = &self.medians[beam.medians.start as usize + usize::from(member.gate)];
-                if median.present != 0 {
+                if median.is_present() {
                     let (away, variance) = (-f64::from(median.value[0]), &median.variance);
                     north += away * member.direction[0] / variance[0];
                     east += away * member.direction[1] / variance[0];

@@ -72,22 +72,33 @@ impl Filter<'_> {
         L::splat(1.0).or_zero(L::splat(MIN_WEIGHT).lt(weight))
     }
 
-    /// The median of the echoes around a gate that [`is_surrounded`](Self::is_surrounded).
+    /// Finds the median of the echoes around a gate that [`is_surrounded`](Self::is_surrounded).
     #[inline(always)]
-    pub fn median(&self, beam: &Beam, gate: usize, scratch: Scratch<'_>) -> Median {
-        let gates = gate.saturating_sub(1)..beam.medians.range().len().min(gate + 2);
-        let mut count = 0;
+    pub fn median<L: Lanes>(&self, beam: &Beam, gate: usize, scratch: &mut Scratch<'_>, median: &mut Median) {
+        // The place before a row is empty, but the one after the last gate may be a longer record's.
+        let gates = 2 + usize::from(gate + 1 < beam.medians.range().len());
+        let (found, mut count) = (&mut *scratch.found, 0);
+        let mut note = |records: &[Neighbour], next_gate: usize| {
+            for record in records {
+                let place = record.row as usize + next_gate - 1;
+                found[count] = place as u32;
+                count += usize::from(self.present[place]);
+            }
+        };
         for side in 0..3 {
             let records =
                 &self.neighbours[beam.neighbours[side] as usize..beam.neighbours[side + 1] as usize];
-            for gate in gates.clone() {
-                for record in records {
-                    let place = record.row as usize + gate;
-                    scratch.found[count] = place as u32;
-                    count += usize::from(self.present[place]);
+            // A record from each scan is usual, and the compiler unrolls a loop of known length.
+            if let (3, Ok(records)) = (gates, <&[Neighbour; 3]>::try_from(records)) {
+                for offset in 0..3 {
+                    note(records, gate + offset);
+                }
+            } else {
+                for offset in 0..gates {
+                    note(records, gate + offset);
                 }
             }
         }
-        median::of(self.samples, &scratch.found[..count], scratch.sorted, scratch.spare)
+        median::find::<L>(self.samples, count, scratch, median);
     }
 }

@@ -1,26 +1,19 @@
 //! Putting echoes in order of velocity. Equal velocities keep their order.
 
 use super::Sample;
+use crate::lanes::{COUNTED, Lanes};
 
 /// The most echoes that [`few`] takes. An ordinary scan gives a gate up to 27.
-pub const FEW: usize = 32;
+pub const FEW: usize = COUNTED;
 
-/// Sorts finite velocities by counting the echoes that come before each, which needs no branches.
+/// Sorts echoes with no NaN velocity by counting those that are slower than each, without branches.
 #[inline(always)]
-pub fn few(samples: &[Sample], places: &[u32], order: &mut [u32]) {
-    let mut keys = [0_i32; FEW];
-    for (key, &place) in keys.iter_mut().zip(places) {
-        let bits = samples[place as usize][0].to_bits() as i32;
-        *key = if bits < 0 { -(bits & i32::MAX) } else { bits };
-    }
-    let mut ranks = [0_u32; FEW];
-    for (other, &other_key) in (0..).zip(&keys[..places.len()]) {
-        for index in 0..FEW {
-            ranks[index] += u32::from(other_key - i32::from(other < index as i32) < keys[index]);
-        }
-    }
-    for (&rank, &place) in ranks.iter().zip(places) {
-        order[rank as usize] = place;
+pub fn few<L: Lanes>(velocities: &[f32; FEW], samples: &[Sample], sorted: &mut [Sample; FEW]) {
+    let mut ties = [0_u8; FEW];
+    for (&rank, sample) in L::count_less(velocities, samples.len()).iter().zip(samples) {
+        let rank = rank as usize % FEW;
+        sorted[(rank + usize::from(ties[rank])) % FEW] = *sample;
+        ties[rank] += 1;
     }
 }
 
@@ -75,7 +68,7 @@ mod tests {
         #[test]
         fn both_methods_are_a_stable_sort(speeds in prop::collection::vec((0..6_u8, any::<bool>()), 0..70)) {
             let signed = |&(speed, away): &(u8, bool)| f32::from(speed) * if away { -1.0 } else { 1.0 };
-            let samples: Vec<Sample> = speeds.iter().map(|speed| [signed(speed); 4]).collect();
+            let samples: Vec<Sample> = (0_u8..).zip(&speeds).map(|(at, speed)| [signed(speed), at.into(), 0.0, 0.0]).collect();
             let places: Vec<u32> = (0..samples.len() as u32).collect();
             let mut expected = places.clone();
             expected.sort_by_key(|&place| samples[place as usize][0] as i32);
@@ -84,9 +77,10 @@ mod tests {
             merging(&samples, &mut order, &mut places.clone());
             prop_assert_eq!(&order, &expected);
             if places.len() <= FEW {
-                order.fill(0);
-                few(&samples, &places, &mut order);
-                prop_assert_eq!(&order, &expected);
+                let velocities = core::array::from_fn(|index| samples.get(index).map_or(0.0, |sample| sample[0]));
+                let mut sorted = [[0.0; 4]; FEW];
+                few::<f64>(&velocities, &samples, &mut sorted);
+                prop_assert!(sorted[..places.len()].iter().map(|sample| sample[1] as u32).eq(expected));
             }
         }
     }

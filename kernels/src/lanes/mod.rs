@@ -17,6 +17,9 @@ pub use simd::{Isa, Task};
 /// The most lanes that any instruction set has.
 pub const MAX_WIDTH: usize = 8;
 
+/// The number of values that [`Lanes::count_less`] takes.
+pub const COUNTED: usize = 32;
+
 const SIGN_BIT: u64 = 1 << 63;
 
 /// One truth value for each lane.
@@ -74,6 +77,10 @@ pub trait Lanes:
     fn shift_left(self, bits: u32) -> Self;
     /// The bits shifted right. The low `32 + bits` bits must be zero.
     fn shift_right(self, bits: u32) -> Self;
+
+    /// For each of `values`, how many of the first `count` are less than it. Vectors hold twice as
+    /// many of these as of `f64`.
+    fn count_less(values: &[f32; COUNTED], count: usize) -> [u32; COUNTED];
 
     /// The value with these bits in every lane.
     #[inline(always)]

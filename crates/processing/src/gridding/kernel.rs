@@ -146,16 +146,17 @@ impl Task for Gridding<'_> {
         let filter =
             Filter { neighbours: &batch.neighbours, present: present.read()?, samples: samples.read()? };
         let medians = medians.overwrite()?;
-        let mut scratch = vec![0; batch.beams.iter().map(Beam::scratch_len).max().unwrap_or(0)];
+        let mut memory = vec![0; batch.beams.iter().map(Beam::scratch_len).max().unwrap_or(0)];
+        let mut scratch = Scratch::new(&mut memory);
         for beam in &batch.beams {
             for (first, medians) in
                 (0..).step_by(L::WIDTH).zip(medians[beam.medians.range()].chunks_mut(L::WIDTH))
             {
                 let is_surrounded = filter.is_surrounded::<L>(beam, first);
                 for (lane, median) in medians.iter_mut().enumerate() {
-                    median.present = 0;
+                    median.clear();
                     if is_surrounded.lane(lane) != 0.0 {
-                        *median = filter.median(beam, first + lane, Scratch::new(&mut scratch));
+                        filter.median::<L>(beam, first + lane, &mut scratch, median);
                     }
                 }
             }
