@@ -42,7 +42,9 @@ pub mod fitacf3;
 #[cfg(target_arch = "nvptx64")]
 pub mod gpu;
 pub mod grid;
+pub mod harmonics;
 pub mod lanes;
+pub mod least_squares;
 pub mod math;
 
 /// This crate's entry points as a PTX module, from `cargo xtask ptx`.

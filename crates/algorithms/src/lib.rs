@@ -4,5 +4,6 @@ pub mod aacgm;
 pub mod earth;
 pub mod gates;
 pub mod igrf;
+pub mod least_squares;
 pub mod legendre;
 pub mod sun;

@@ -6,6 +6,8 @@
 mod array;
 mod fitacf3;
 mod grid;
+mod harmonics;
+mod least_squares;
 pub mod thread;
 
 pub use array::{Input, Output};

@@ -52,7 +52,12 @@ pub fn block_stride(items: usize) -> impl Iterator<Item = usize> {
     Stride { next: index(), step: count(), end: items }
 }
 
-/// Unlike `step_by`, this does not divide, which is slow on a GPU.
+/// `(first..end).step_by(step)` without its division, which is slow on a GPU.
+#[inline(always)]
+pub fn stride(first: usize, step: usize, end: usize) -> impl Iterator<Item = usize> {
+    Stride { next: first, step, end }
+}
+
 struct Stride {
     next: usize,
     step: usize,

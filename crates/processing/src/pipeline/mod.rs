@@ -10,11 +10,12 @@ use superdarn_core::{ErrorKind, Result};
 use superdarn_io::{Reader, Record, Writer};
 
 use crate::gridding::{self, Piece, Rows};
-use crate::{Context, FitOptions, GridOptions};
+use crate::{Context, FitOptions, GridOptions, MapOptions};
 
 mod archive;
 mod decode;
 mod fit;
+mod map;
 mod progress;
 mod run;
 
@@ -32,6 +33,8 @@ pub struct Pipeline {
     pub fit: FitOptions,
     /// How to grid.
     pub grid: GridOptions,
+    /// How to map.
+    pub map: MapOptions,
     context: Context,
     meter: Arc<progress::Meter>,
     rawacfs: Pool<Vec<Rawacf>>,
@@ -40,8 +43,8 @@ pub struct Pipeline {
 impl Pipeline {
     /// RST's standard chain.
     pub fn new(context: Context) -> Self {
-        let (meter, rawacfs) = Default::default();
-        Self { fit: FitOptions::default(), grid: GridOptions::default(), context, meter, rawacfs }
+        let (fit, grid, map, meter, rawacfs) = Default::default();
+        Self { fit, grid, map, context, meter, rawacfs }
     }
 
     /// Calls `report`, from any thread, as the files that this pipeline opens are read.

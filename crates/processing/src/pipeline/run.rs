@@ -86,7 +86,7 @@ impl Pipeline {
         }
         try_for_each(&Vec::from_iter(maps), |(path, grids)| {
             let grids = grids.iter().map(|grid| self.meter.open(grid)).collect::<Result<Vec<_>>>()?;
-            let records = Writer::create(path)?.write_all(self.combine_files(grids))?;
+            let records = self.map_grids(self.combine_files(grids), Writer::create(path)?)?;
             folder.add(path.clone(), Kind::Map, records);
             Ok::<(), Error>(())
         })?;

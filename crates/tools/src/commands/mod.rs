@@ -9,8 +9,10 @@ mod devices;
 mod fit;
 mod grid;
 mod info;
+mod map;
 
 pub use grid::parse_channel;
+pub use map::{constant_imf, parse_finite, parse_order};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -18,6 +20,8 @@ pub enum Command {
     Fit(fit::Fit),
     /// Grid one radar's fitacf files into equal-area magnetic cells
     Grid(grid::Grid),
+    /// Fit convection maps to one hemisphere's grid files
+    Map(map::Map),
     /// Say what files hold: kind, radars, time span, modes and record count
     Info(info::Info),
     /// List the CPU and the GPUs
@@ -32,6 +36,7 @@ impl Command {
         match self {
             Self::Fit(fit) => fit.run(common),
             Self::Grid(grid) => grid.run(common),
+            Self::Map(map) => map.run(common),
             Self::Info(info) => info.run(common),
             Self::Devices => devices::run(common),
             Self::Rst(rst) => rst.run(common),

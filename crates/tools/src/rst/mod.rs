@@ -14,10 +14,20 @@ use crate::{Arguments, Usage};
 mod fit;
 mod flags;
 mod grid;
+mod map;
 
 use flags::Flags;
 
-const TOOLS: &[Tool] = &[fit::MAKE_FIT, grid::MAKE_GRID, grid::COMBINE_GRID];
+const TOOLS: &[Tool] = &[
+    fit::MAKE_FIT,
+    grid::MAKE_GRID,
+    grid::COMBINE_GRID,
+    map::MAP_GRD,
+    map::MAP_ADDHMB,
+    map::MAP_ADDIMF,
+    map::MAP_ADDMODEL,
+    map::MAP_FIT,
+];
 
 struct Tool {
     name: &'static str,

@@ -1,0 +1,146 @@
+//! The potential that best explains a map's vectors, as a sum of spherical harmonics.
+
+mod equations;
+mod peaks;
+mod places;
+mod solver;
+
+use std::sync::Arc;
+
+use superdarn_algorithms::least_squares::Solution;
+use superdarn_core::Result;
+use superdarn_core::device::{Device, DeviceError, Isa};
+use superdarn_core::pool::Pool;
+use superdarn_core::records::{Coefficient, Map};
+use superdarn_core::timing::Stage;
+use superdarn_kernels::harmonics::{cosine_term, terms};
+
+pub(super) use self::equations::Cap;
+use self::equations::Equations;
+pub(super) use self::places::Field;
+use self::places::Places;
+use self::solver::Solver;
+use super::MapOptions;
+use super::stream::{BATCH, extended, in_batches, with_first};
+use crate::Context;
+
+/// What RST 5.1.1 signs its maps with. Readers of maps expect it.
+const SOURCE: &str = "map_fit";
+const REVISION: [i16; 2] = [1, 13];
+/// The root mean square of no residuals.
+const NO_RMS_M_S: f64 = 1e32;
+/// A block takes one map, so a few threads' batches together fill a GPU.
+const GPU_BATCH: usize = 16;
+
+/// What a thread keeps from one batch to the next.
+#[derive(Default)]
+struct Scratch {
+    places: Places,
+    solver: Solver,
+}
+
+/// Fits the potential to each map's measured, model and boundary vectors, as `map_fit` does.
+pub fn fit_potential<I>(
+    maps: I,
+    options: &MapOptions,
+    context: &Context,
+) -> impl Iterator<Item = Result<Map>> + use<I>
+where
+    I: Iterator<Item = Result<Map>>,
+{
+    let first = context.clone();
+    let maps = with_first(maps.map(extended), move |map| Field::of(map, &first));
+    let (options, context, scratch) = (options.clone(), context.clone(), Pool::<Scratch>::default());
+    let size = if context.devices().iter().any(Device::is_gpu) { GPU_BATCH } else { BATCH };
+    in_batches(maps, size, move |batch| fit_batch(batch, &options, &mut scratch.take(), &context))
+}
+
+fn fit_batch(
+    batch: Vec<(Map, Arc<Field>)>,
+    options: &MapOptions,
+    scratch: &mut Scratch,
+    context: &Context,
+) -> Vec<Result<Map>> {
+    Stage::Map.count(batch.len());
+    let device = context.next_device();
+    let set_up = |(mut map, field): (Map, Arc<Field>)| {
+        map.order = options.order.unwrap_or(map.order);
+        map.error_weighting = options.error_weighting.map_or(map.error_weighting, i16::from);
+        map.model_weighting = options.model_weighting.map_or(map.model_weighting, i16::from);
+        (map.source, map.revision) = (Some(SOURCE.into()), REVISION);
+        let equations = Equations::new(&map, &field, &mut scratch.places, device.isa())?;
+        Ok((map, equations))
+    };
+    let mut jobs: Vec<Result<(Map, Equations)>> = batch.into_iter().map(set_up).collect();
+    // On the CPU, one map's matrix stays in the cache from its making to its residuals.
+    let together = |a: &Result<(Map, _)>, b: &Result<(Map, _)>| {
+        device.is_gpu() && matches!((a, b), (Ok(a), Ok(b)) if a.0.order == b.0.order)
+    };
+    for group in jobs.chunk_by_mut(together) {
+        let mut sound: Vec<_> = group.iter_mut().flatten().collect();
+        if let Err(error) = fit_group(&mut sound, device, &mut scratch.solver, context) {
+            group.fill_with(|| Err(error.clone().into()));
+        }
+    }
+    jobs.into_iter().map(|job| Ok(job?.0)).collect()
+}
+
+/// Fits maps of one order, in smaller groups if the GPU's memory is short.
+fn fit_group(
+    jobs: &mut [&mut (Map, Equations)],
+    device: &Device,
+    solver: &mut Solver,
+    context: &Context,
+) -> Result<(), DeviceError> {
+    // A GPU's buffers go back to its own pools after each group, where all threads can find them.
+    let mut on_gpu = Solver::default();
+    let in_use = if device.is_gpu() { &mut on_gpu } else { &mut *solver };
+    match in_use.solve(&jobs.iter().map(|job| &job.1).collect::<Vec<_>>(), device) {
+        Ok(solutions) => jobs.iter_mut().enumerate().try_for_each(|(index, (map, equations))| {
+            record(map, equations, solutions.get(index)?, device.isa(), context);
+            Ok(())
+        }),
+        Err(error) if error.is_out_of_memory() => {
+            drop(on_gpu);
+            if jobs.len() == 1 {
+                context.warn("the GPU's memory was short, so maps were fitted on the CPU", 1);
+                return fit_group(jobs, &Device::cpu_with(device.isa()), solver, context);
+            }
+            let half = jobs.len().div_ceil(2);
+            jobs.chunks_mut(half).try_for_each(|half| fit_group(half, device, solver, context))
+        }
+        Err(error) => Err(error),
+    }
+}
+
+/// Writes a solution into its map.
+fn record(map: &mut Map, equations: &Equations, solution: Solution<'_>, isa: Isa, context: &Context) {
+    let order = equations.cap.order;
+    if solution.estimates.iter().any(|estimate| estimate.is_nan()) {
+        context.warn("a vector or the IMF is not a finite number, so the map's potential is NaN", 1);
+    } else if solution.rank < terms(order) - 1 {
+        context.warn("there are too few vectors to determine every term; add a model, or lower the order", 1);
+    }
+
+    let (residuals, errors_m_s) = (solution.residuals, &equations.data_errors_m_s);
+    let squares = |residuals: &[f64]| residuals.iter().fold(0.0, |sum, residual| sum + residual * residual);
+    map.chi_squared = squares(residuals);
+    map.data_chi_squared = squares(&residuals[..errors_m_s.len()]);
+    let misses_m_s: Vec<f64> =
+        residuals.iter().zip(errors_m_s).map(|(residual, error)| residual * error).collect();
+    map.rms_error_m_s = match misses_m_s.len() {
+        0 => NO_RMS_M_S,
+        count => (squares(&misses_m_s) / count as f64).sqrt(),
+    };
+
+    map.coefficients = vec![Coefficient::default(); terms(order)];
+    for (term, coefficient) in map.coefficients.iter_mut().enumerate() {
+        let degree = term.isqrt();
+        let within = (term - cosine_term(degree, 0)) as i32;
+        coefficient.degree = degree as f64;
+        coefficient.order = f64::from(if within % 2 == 1 { (within + 1) / 2 } else { -within / 2 });
+        coefficient.value_v = solution.estimates[term];
+        coefficient.error_v = solution.covariance[term * (terms(order) + 1)].sqrt();
+    }
+    peaks::record(map, equations.cap, solution, isa);
+}

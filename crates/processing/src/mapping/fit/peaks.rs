@@ -1,0 +1,107 @@
+//! The potential's zero level, its highest and lowest values, and their errors.
+
+use std::f64::consts::{PI, TAU};
+use std::sync::LazyLock;
+
+use superdarn_algorithms::least_squares::Solution;
+use superdarn_core::device::Isa;
+use superdarn_core::records::{Map, Potential};
+use superdarn_kernels::harmonics::{cosine_term, legendre};
+use superdarn_kernels::lanes::{Lanes, Task};
+
+use super::Cap;
+use crate::mapping::MapOptions;
+use crate::mapping::flow::term_values;
+
+/// The search covers every fifth meridian.
+const MERIDIANS: usize = 72;
+const ORDERS: usize = MapOptions::MAX_ORDER as usize + 1;
+
+/// The sine and cosine of each multiple of each meridian's longitude.
+static WAVES: LazyLock<[[(f64, f64); ORDERS]; MERIDIANS]> =
+    LazyLock::new(|| std::array::from_fn(|n| std::array::from_fn(|m| (m as f64 * lon_rad(n)).sin_cos())));
+
+fn lon_rad(meridian: usize) -> f64 {
+    meridian as f64 * TAU / MERIDIANS as f64
+}
+
+/// Sets the constant term so that the boundary is at zero, and finds the peaks.
+pub fn record(map: &mut Map, cap: Cap, solution: Solution<'_>, isa: Isa) {
+    // RST quirk (`CnvMapFitMap`): the rings are spaced as if the cap reached to the boundary's mirror
+    // image. A different spacing would find slightly different peaks.
+    let span_deg = 90.0 + cap.boundary_deg;
+    let ring = |n: usize| -(PI * (2 * n) as f64 / span_deg).cos();
+    let rings: Vec<f64> = (0..span_deg as usize / 2).map(ring).collect();
+    let peaks = isa.run(Search { order: cap.order, estimates: solution.estimates, rings: &rings });
+    let [highest, lowest] =
+        peaks.map(|(ring, meridian)| term_values(cap.order, rings[ring], lon_rad(meridian)));
+    let boundary = term_values(cap.order, -1.0, 0.0);
+
+    // The terms are correlated, so a difference's error needs their whole covariance.
+    let difference = |a: &[f64], b: &[f64]| {
+        let weights: Vec<f64> = a.iter().zip(b).map(|(a, b)| a - b).collect();
+        let mut potential = Potential::default();
+        potential.value_v =
+            weights.iter().zip(solution.estimates).map(|(weight, value)| weight * value).sum();
+        potential.error_v = solution.error_of(&weights);
+        potential
+    };
+    let constant = difference(&vec![0.0; boundary.len()], &boundary);
+    map.coefficients[0].value_v += constant.value_v;
+    map.coefficients[0].error_v = constant.error_v;
+    map.potential_max = difference(&highest, &boundary);
+    map.potential_min = difference(&lowest, &boundary);
+    map.potential_drop = difference(&highest, &lowest);
+}
+
+/// Finds the ring and meridian of the highest potential and of the lowest, with a ring in each lane.
+struct Search<'a> {
+    order: usize,
+    estimates: &'a [f64],
+    /// The cosine of each ring's stretched colatitude.
+    rings: &'a [f64],
+}
+
+impl Task for Search<'_> {
+    type Output = [(usize, usize); 2];
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) -> Self::Output {
+        let mut best = [(f64::NEG_INFINITY, (0, 0)); 2];
+        for (chunk, rings) in self.rings.chunks(L::WIDTH).enumerate() {
+            let mut amplitudes = [(L::zero(), L::zero()); ORDERS];
+            legendre(
+                self.order,
+                L::from_fn(|lane| rings[lane.min(rings.len() - 1)]),
+                #[inline(always)]
+                |l, m, value, _| {
+                    let (term, (of_sine, of_cosine)) = (cosine_term(l, m), amplitudes[m]);
+                    let sine_v = if m == 0 { 0.0 } else { self.estimates[term + 1] };
+                    amplitudes[m] = (of_sine + value * sine_v, of_cosine + value * self.estimates[term]);
+                },
+            );
+            let mut heights = [L::splat(f64::NEG_INFINITY); 2];
+            let mut meridians = [L::zero(); 2];
+            for (meridian, waves) in WAVES.iter().enumerate() {
+                let mut potential = L::zero();
+                for (&(of_sine, of_cosine), &(sin, cos)) in amplitudes[..=self.order].iter().zip(waves) {
+                    potential = potential + of_sine.mul_add(L::splat(sin), of_cosine * cos);
+                }
+                for (peak, height) in [potential, -potential].into_iter().enumerate() {
+                    let is_better = heights[peak].lt(height);
+                    heights[peak] = L::select(is_better, height, heights[peak]);
+                    meridians[peak] = L::select(is_better, L::splat(meridian as f64), meridians[peak]);
+                }
+            }
+            for (peak, best) in best.iter_mut().enumerate() {
+                for lane in 0..rings.len() {
+                    if heights[peak].lane(lane) > best.0 {
+                        let place = (chunk * L::WIDTH + lane, meridians[peak].lane(lane) as usize);
+                        *best = (heights[peak].lane(lane), place);
+                    }
+                }
+            }
+        }
+        best.map(|(_, place)| place)
+    }
+}

@@ -1,0 +1,94 @@
+//! What the fit needs to know of a magnetic position, kept for the positions that recur.
+
+use rustc_hash::FxHashMap;
+use superdarn_algorithms::aacgm::{Aacgm, Magnetic};
+use superdarn_algorithms::igrf::Igrf;
+use superdarn_core::device::Isa;
+use superdarn_core::records::Map;
+use superdarn_core::{Hemisphere, Result};
+
+use crate::Context;
+use crate::mapping::geomagnetism::{
+    SHELL_RADIUS_M, aacgm_at, dipole_strength_t, igrf_at, probe, radians, strengths_t,
+};
+use crate::mapping::stream::middle;
+
+/// Several times the grid cells and boundary vectors of a hemisphere.
+const KEPT_PLACES: usize = 1 << 16;
+
+/// The magnetic field at one time. As in RST, the first map's serves for all.
+pub struct Field {
+    aacgm: Aacgm,
+    igrf: Igrf,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Place {
+    pub cos_lon: f64,
+    pub sin_lon: f64,
+    pub sin_colatitude: f64,
+    /// The drift across a potential slope of one volt in a radian of arc.
+    pub drift_m_s: f64,
+}
+
+impl Field {
+    pub fn of(map: &Map, context: &Context) -> Result<Self> {
+        Ok(Self { aacgm: aacgm_at(middle(map), context)?, igrf: igrf_at(middle(map), context)? })
+    }
+
+    /// The places at these positions, taken to be in the map's hemisphere.
+    pub fn places(&self, map: &Map, positions: &[Magnetic], isa: Isa) -> Vec<Place> {
+        let colatitude_rad = |position: &Magnetic| radians(90.0 - position.mlat_deg.abs());
+        let strengths_t = if map.dipole_field == 0 {
+            let probe = |&Magnetic { mlat_deg, mlon_deg }: &Magnetic| {
+                probe(&self.aacgm, Magnetic { mlat_deg: mlat_deg.copysign(map.hemisphere.sign()), mlon_deg })
+            };
+            strengths_t(&self.igrf, &positions.iter().map(probe).collect::<Vec<_>>(), isa)
+        } else {
+            positions
+                .iter()
+                .map(|position| dipole_strength_t(map.hemisphere, colatitude_rad(position)))
+                .collect()
+        };
+        let place = |(position, strength_t): (&Magnetic, f64)| {
+            let (sin_lon, cos_lon) = radians(position.mlon_deg).sin_cos();
+            let drift_m_s = (SHELL_RADIUS_M * strength_t).recip();
+            Place { cos_lon, sin_lon, sin_colatitude: colatitude_rad(position).sin(), drift_m_s }
+        };
+        positions.iter().zip(strengths_t).map(place).collect()
+    }
+}
+
+/// The places seen so far in one [`Field`].
+#[derive(Default)]
+pub struct Places {
+    /// The hemisphere and the choice of a dipole that they are for.
+    setting: (Hemisphere, i16),
+    known: FxHashMap<[u64; 2], Place>,
+}
+
+impl Places {
+    /// The same as [`Field::places`], for positions that are likely to come again.
+    pub fn get(&mut self, field: &Field, map: &Map, positions: &[Magnetic], isa: Isa) -> Vec<Place> {
+        if self.setting != (map.hemisphere, map.dipole_field) || self.known.len() > KEPT_PLACES {
+            self.setting = (map.hemisphere, map.dipole_field);
+            self.known.clear();
+        }
+        let key = |position: &Magnetic| [position.mlat_deg.to_bits(), position.mlon_deg.to_bits()];
+        let mut places = vec![Place::default(); positions.len()];
+        let (mut gaps, mut new) = (Vec::new(), Vec::new());
+        for (place, position) in places.iter_mut().zip(positions) {
+            if let Some(known) = self.known.get(&key(position)) {
+                *place = *known;
+            } else {
+                gaps.push(place);
+                new.push(*position);
+            }
+        }
+        for ((gap, position), place) in gaps.into_iter().zip(&new).zip(field.places(map, &new, isa)) {
+            self.known.insert(key(position), place);
+            *gap = place;
+        }
+        places
+    }
+}

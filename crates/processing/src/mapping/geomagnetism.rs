@@ -1,0 +1,53 @@
+//! The magnetic coordinates and field that turn an electric field into a flow.
+
+use std::f64::consts::PI;
+
+use superdarn_algorithms::aacgm::{Aacgm, Magnetic};
+use superdarn_algorithms::earth::Geocentric;
+use superdarn_algorithms::igrf::{Igrf, Probe};
+use superdarn_core::device::Isa;
+use superdarn_core::{Hemisphere, Result, Time};
+
+use crate::Context;
+
+/// The Earth's radius at the poles.
+const EARTH_RADIUS_M: f64 = 6357e3;
+/// The height of the flow.
+const HEIGHT_M: f64 = 300e3;
+/// The flow's distance from the Earth's centre.
+pub const SHELL_RADIUS_M: f64 = EARTH_RADIUS_M + HEIGHT_M;
+
+pub fn aacgm_at(time: Time, context: &Context) -> Result<Aacgm> {
+    Aacgm::at(time, |year| context.tables().aacgm(year))
+}
+
+pub fn igrf_at(time: Time, context: &Context) -> Result<Igrf> {
+    Igrf::at(time, &*context.tables().igrf()?)
+}
+
+/// Degrees in radians, rounded as RST's map tools round them.
+pub fn radians(degrees: f64) -> f64 {
+    degrees * PI / 180.0
+}
+
+/// Where the field is taken for a flow at this magnetic position. Near the equator it is NaN.
+pub fn probe(aacgm: &Aacgm, position: Magnetic) -> Probe {
+    // RST quirk (`calc_bmag`): the place is straight above the field line's foot, not along the
+    // line. Following the line would change every velocity slightly.
+    let foot = aacgm.to_geodetic(position, 1.0);
+    let (lat_deg, lon_deg) = foot.map_or((f64::NAN, f64::NAN), |foot| (foot.lat_deg, foot.lon_deg));
+    let radius_re = SHELL_RADIUS_M / EARTH_RADIUS_M;
+    Geocentric { radius_re, colatitude_rad: radians(90.0 - lat_deg), lon_rad: radians(lon_deg) }.into()
+}
+
+/// The IGRF's strength at each probe.
+pub fn strengths_t(igrf: &Igrf, probes: &[Probe], isa: Isa) -> Vec<f64> {
+    igrf.fields(probes, isa).iter().map(|field| field.strength_nt * 1e-9).collect()
+}
+
+/// The strength of a dipole that has the real field's at this hemisphere's pole.
+pub fn dipole_strength_t(hemisphere: Hemisphere, colatitude_rad: f64) -> f64 {
+    let polar_t = if hemisphere == Hemisphere::North { 0.58e-4 } else { 0.68e-4 };
+    let cos = colatitude_rad.cos();
+    polar_t * (1.0 - 3.0 * HEIGHT_M / EARTH_RADIUS_M) * (3.0 * (cos * cos) + 1.0).sqrt() / 2.0
+}

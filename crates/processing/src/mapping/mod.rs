@@ -1,0 +1,65 @@
+//! Grids to convection maps, by the method of Ruohoniemi and Baker (1998).
+//!
+//! [`map`] is five stages in a row. Each is public, and does what one of RST's tools does.
+//!
+//! | Stage | RST | Adds |
+//! |---|---|---|
+//! | [`start_maps`] | `map_grd` | The hemisphere and magnetic local times |
+//! | [`add_boundary`] | `map_addhmb` | The Heppner-Maynard boundary, and still flow outside it |
+//! | [`add_imf`] | `map_addimf` | The solar wind |
+//! | [`add_model`] | `map_addmodel` | A statistical pattern's flow, which fills the gaps in the data |
+//! | [`fit_potential`] | `map_fit` | The potential's expansion, with its errors |
+//!
+//! A stage passes an error in its input on, and goes on with the next record.
+//!
+//! ```
+//! use superdarn_core::Timestamp;
+//! use superdarn_core::records::{Grid, Imf};
+//! use superdarn_processing::Context;
+//! use superdarn_processing::mapping::{ImfSource, MapOptions, map};
+//!
+//! let mut grid = Grid::default();
+//! grid.start = Timestamp::new(2018, 4, 11, 18, 0, 0).time();
+//! grid.end = grid.start + 120.0;
+//! let mut options = MapOptions::default();
+//! options.imf = ImfSource::Fixed(Imf::new(0.0, 0.0, -5.0));
+//!
+//! // With no vectors, the map is the model's alone.
+//! let map = map([Ok(grid)].into_iter(), &options, &Context::default()).next().unwrap()?;
+//! assert!((40e3..90e3).contains(&map.potential_drop.value_v));
+//! # Ok::<(), superdarn_core::Error>(())
+//! ```
+
+mod boundary;
+mod fit;
+mod flow;
+mod geomagnetism;
+mod imf;
+mod model;
+mod options;
+mod start;
+mod stream;
+
+pub use boundary::add_boundary;
+pub use fit::fit_potential;
+pub use flow::{Velocity, potential_v, velocity};
+pub use imf::add_imf;
+pub use model::add_model;
+pub use options::{BoundaryOptions, Doping, ImfSource, MapOptions, Model};
+pub use start::start_maps;
+use superdarn_core::Result;
+use superdarn_core::records::{Grid, Map};
+
+use crate::Context;
+
+/// Makes a map of each grid. The grids are of one hemisphere, and in time order.
+pub fn map<I>(grids: I, options: &MapOptions, context: &Context) -> impl Iterator<Item = Result<Map>> + use<I>
+where
+    I: Iterator<Item = Result<Grid>>,
+{
+    let maps = start_maps(grids, options, context);
+    let maps = add_boundary(maps, options, context);
+    let maps = add_imf(maps, options, context);
+    let maps = add_model(maps, options, context);
+    fit_potential(maps, options, context)
+}

@@ -1,0 +1,63 @@
+//! What the stages share in passing records along.
+
+use std::sync::Arc;
+
+use superdarn_core::parallel::ordered_map;
+use superdarn_core::records::Map;
+use superdarn_core::timing::Stage;
+use superdarn_core::{Result, Time};
+
+use crate::batching::batches;
+
+/// Enough records that handing them to a thread costs little beside the lightest stage.
+pub const BATCH: usize = 8;
+
+/// Applies `work` to batches of up to `size` records on the thread pool, and keeps their order.
+pub fn in_batches<T: Send + 'static, U: Send + 'static>(
+    records: impl Iterator<Item = Result<T>>,
+    size: usize,
+    work: impl Fn(Vec<T>) -> Vec<Result<U>> + Send + Sync + 'static,
+) -> impl Iterator<Item = Result<U>> {
+    let work = move |batch: Result<Vec<T>>| match batch {
+        Ok(batch) => Stage::Map.time(|| work(batch)),
+        Err(error) => vec![Err(error)],
+    };
+    ordered_map(batches(records.fuse(), size), work).flatten()
+}
+
+/// Applies `work` to each record on the thread pool, and keeps their order.
+pub fn each<T: Send + 'static, U: Send + 'static>(
+    records: impl Iterator<Item = Result<T>>,
+    work: impl Fn(T) -> Result<U> + Send + Sync + 'static,
+) -> impl Iterator<Item = Result<U>> {
+    in_batches(records, BATCH, move |batch| batch.into_iter().map(&work).collect())
+}
+
+/// Pairs each record with what `prepare` makes of the first one that it accepts.
+pub fn with_first<T, S>(
+    records: impl Iterator<Item = Result<T>>,
+    mut prepare: impl FnMut(&T) -> Result<S>,
+) -> impl Iterator<Item = Result<(T, Arc<S>)>> {
+    let mut first: Option<Arc<S>> = None;
+    records.map(move |record| {
+        let record = record?;
+        let state = match &first {
+            Some(state) => Arc::clone(state),
+            None => Arc::clone(first.insert(Stage::Map.time(|| prepare(&record))?.into())),
+        };
+        Ok((record, state))
+    })
+}
+
+/// The time that a map stands for.
+pub fn middle(map: &Map) -> Time {
+    map.grid.start.midpoint(map.grid.end).whole_second()
+}
+
+/// RST quirk (`CnvMapRead`): every tool that reads a map writes its powers and widths, as zeros if
+/// it had none.
+pub fn extended(map: Result<Map>) -> Result<Map> {
+    let mut map = map?;
+    map.grid.extended = !map.grid.vectors.is_empty();
+    Ok(map)
+}
