@@ -137,3 +137,20 @@ fn check_crc(block: &Block, part: &mut Vec<u8>) -> Result<(), Fault> {
     let found = digest.finalize() as u32;
     if found == block.crc { Ok(()) } else { Err(Fault::BlockCrc { found, expected: block.crc }) }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::tests::compress;
+    use super::*;
+
+    #[test]
+    fn long_runs_are_expanded_only_a_part_at_a_time() {
+        let length = 3 * PART_BYTES;
+        let file = compress(&vec![7; length], 9);
+        let mut block = BlockDecoder::new(Simd::detect()).decode(&file, 32, Randomised::Refuse).unwrap();
+        let mut buffer = vec![0; length];
+        let parts = [(); 4].map(|()| block.read(&mut buffer));
+        assert!(parts.iter().all(|&part| part < PART_BYTES + 256), "{parts:?}");
+        assert_eq!(parts.iter().sum::<usize>(), length);
+    }
+}

@@ -7,14 +7,12 @@
 use std::hint::select_unpredictable;
 
 use super::MAX_TEXT_BYTES;
+use super::chunk::{Chunk, GROUP, GROUPS};
 use super::fault::Fault;
 use super::huffman::Symbol;
 
-/// The number of symbols that are appended together.
-pub(super) const CHUNK: usize = 800;
-
 /// The number of symbols that are tested for runs together.
-const STRETCH: usize = 16;
+const STRETCH: usize = GROUP / 2;
 
 /// The number of bytes that are written at once for a run, whatever its length.
 const SPLAT: usize = 16;
@@ -39,55 +37,59 @@ impl<'a> Column<'a> {
         self.length
     }
 
-    /// Appends what the first `count` of `symbols` stand for, given the byte value of each.
+    /// Appends what the first of `symbols` stand for, as many as have their byte value in `values`.
     #[inline(always)]
-    pub fn extend(
-        &mut self,
-        symbols: &[Symbol; CHUNK],
-        values: &[u8; CHUNK],
-        count: usize,
-    ) -> Result<(), Fault> {
-        // For each symbol, whether it is a digit 2 or any digit that follows another.
-        let mut lengthens = [0; CHUNK];
-        lengthens[0] = symbols[0].digit();
-        for index in 1..CHUNK {
-            lengthens[index] = symbols[index].digit() & (2 | u8::from(symbols[index - 1].rank() == 0));
+    pub fn extend(&mut self, symbols: &Chunk<Symbol>, values: &[u8]) -> Result<(), Fault> {
+        const PARTS: usize = GROUP / STRETCH;
+        let parts = symbols.as_chunks::<STRETCH>().0;
+        let mut has_runs = [[0; GROUPS]; PARTS];
+        for (has_runs, symbols) in has_runs.iter_mut().zip(parts) {
+            *has_runs = find_runs(symbols);
         }
-        let (stretches, rest) = symbols[..count].as_chunks::<STRETCH>();
-        for ((symbols, values), lengthens) in
-            stretches.iter().zip(values.as_chunks::<STRETCH>().0).zip(lengthens.as_chunks::<STRETCH>().0)
-        {
-            if *lengthens != [0; STRETCH] {
-                self.extend_with_runs(symbols, values)?;
-            } else {
+        for (index, values) in values.chunks(STRETCH).enumerate() {
+            let (group, part) = (index / PARTS % GROUPS, index % PARTS);
+            if has_runs[part][group] == 0 && values.len() == STRETCH {
                 self.bytes[self.length..][..STRETCH].copy_from_slice(values);
                 self.length += STRETCH;
-                self.weight = 1 + usize::from(symbols[STRETCH - 1].digit());
-                self.check_length()?;
-            }
-        }
-        self.extend_with_runs(rest, &values[count - rest.len()..])
-    }
-
-    /// Appends at most [`STRETCH`] symbols of any kind.
-    #[inline(always)]
-    fn extend_with_runs(&mut self, symbols: &[Symbol], values: &[u8]) -> Result<(), Fault> {
-        for (symbol, &value) in symbols.iter().zip(values) {
-            let run = self.weight * usize::from(symbol.digit());
-            self.weight = select_unpredictable(run == 0, 1, 2 * self.weight);
-            if run <= SPLAT {
-                self.bytes[self.length..][..SPLAT].fill(value);
+                self.weight = 1 + usize::from(parts[part][STRETCH - 1][group].digit());
             } else {
-                let room = self.bytes[..MAX_TEXT_BYTES].get_mut(self.length..self.length + run);
-                room.ok_or(Fault::TooLong)?.fill(value);
+                for (symbols, &value) in parts[part].iter().zip(values) {
+                    self.push(symbols[group], value)?;
+                }
             }
-            self.length += run.max(1);
+            if self.length > MAX_TEXT_BYTES {
+                return Err(Fault::TooLong);
+            }
         }
-        self.check_length()
+        Ok(())
     }
 
+    /// Appends a symbol of any kind.
     #[inline(always)]
-    fn check_length(&self) -> Result<(), Fault> {
-        if self.length > MAX_TEXT_BYTES { Err(Fault::TooLong) } else { Ok(()) }
+    fn push(&mut self, symbol: Symbol, value: u8) -> Result<(), Fault> {
+        let run = self.weight * usize::from(symbol.digit());
+        self.weight = select_unpredictable(run == 0, 1, 2 * self.weight);
+        self.bytes[self.length..self.length + SPLAT].fill(value);
+        if run > SPLAT {
+            let room = self.bytes[..MAX_TEXT_BYTES].get_mut(self.length..self.length + run);
+            room.ok_or(Fault::TooLong)?.fill(value);
+        }
+        self.length += run.max(1);
+        Ok(())
     }
+}
+
+/// For each group, zero unless this stretch of it has a digit 2, or a digit that may follow another.
+#[inline(always)]
+fn find_runs(stretch: &[[Symbol; GROUPS]; STRETCH]) -> [u16; GROUPS] {
+    let mut found = [0; GROUPS];
+    for (group, found) in found.iter_mut().enumerate() {
+        let mut before = 1;
+        for symbols in stretch {
+            let digit = symbols[group].digit();
+            *found |= digit & (2 | before);
+            before = digit;
+        }
+    }
+    found
 }

@@ -2,9 +2,6 @@
 
 use super::bits::Bits;
 
-/// The number of symbols in a row that share a code.
-pub(super) const GROUP: usize = 50;
-
 /// The longest code word that the format allows.
 pub(super) const MAX_CODE_BITS: u32 = 20;
 
@@ -43,8 +40,8 @@ impl Symbol {
 
     /// 1 or 2 for a digit of a run's length, and otherwise 0.
     #[inline(always)]
-    pub fn digit(self) -> u8 {
-        self.0 as u8 >> 6
+    pub fn digit(self) -> u16 {
+        self.0 >> 6 & 3
     }
 
     #[inline(always)]

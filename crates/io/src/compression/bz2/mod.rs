@@ -10,12 +10,13 @@
 //! | Module | From | To |
 //! |---|---|---|
 //! | [`header`] | bits | the block's [`huffman`] codes |
-//! | [`symbols`] | Huffman-coded [`move_to_front`] ranks | the last column of the sorted rotations |
+//! | [`symbols`] | Huffman-coded [`move_to_front`] ranks | the last [`column`](mod@column) of the sorted rotations |
 //! | [`unsort`] | that column | the text, by the inverse Burrows–Wheeler transform |
 //! | [`runs`] | the text, with its runs shortened | the data |
 
 mod bits;
 mod block;
+mod chunk;
 mod column;
 mod fault;
 mod header;

@@ -3,21 +3,19 @@
 //! Ranks in radar data are spread over the whole list, so a plain move shifts some 128 bytes. Here the list
 //! is a row of slots with its front last. A move copies its value to a new slot at the end and leaves a gap,
 //! and the gaps are closed once for a whole [`GROUP`] of moves. Which slot each move takes from follows from
-//! the ranks alone, and is worked out beforehand in vector lanes.
+//! the ranks alone, and is worked out beforehand, for many groups at once.
 
 use std::array;
 
-use super::huffman::{GROUP, Symbol};
+use super::chunk::{Chunk, GROUP, GROUPS};
+use super::huffman::Symbol;
 use super::simd::{SPAN, Slots, Vectors};
 
 /// The length of the list, whatever the size of the alphabet.
 const VALUES: usize = 256;
 
-/// The number of moves that are traced in one vector.
-const LANES: usize = 16;
-
-/// A group of moves, after enough that change nothing to fill whole vectors.
-const PADDED: usize = GROUP.next_multiple_of(LANES);
+/// The number of moves of each group that are traced together, so that the steps need not wait for each other.
+const TRACED: usize = 5;
 
 /// Making the moves and closing the gaps each take this many steps.
 const STEPS: usize = (VALUES + GROUP).div_ceil(SPAN);
@@ -25,66 +23,59 @@ const STEPS: usize = (VALUES + GROUP).div_ceil(SPAN);
 /// The number of times that [`List::apply`] pauses for other work.
 pub(super) const PAUSES: usize = 2 * STEPS;
 
-const _: () = assert!(PADDED == 4 * LANES && GROUP.is_multiple_of(STEPS) && VALUES == (STEPS - 1) * SPAN);
+const _: () = assert!(GROUP.is_multiple_of(TRACED) && GROUP.is_multiple_of(STEPS));
+const _: () = assert!(VALUES == (STEPS - 1) * SPAN, "the new slots are the last span");
 
-/// A group of moves to the front.
-#[derive(Clone, Copy)]
+/// A chunk of moves to the front.
 pub(super) struct Moves {
-    /// For each move, the slot that it would take from if gaps were closed at once. Padding comes first.
-    places: [i16; LANES + PADDED],
-    /// For each move, the slot that it does take from.
-    sources: [u16; PADDED],
+    /// The slot that each move would take from if gaps were closed at once.
+    places: Chunk<i16>,
+    /// The slot that it does take from.
+    sources: Chunk<u16>,
 }
 
 impl Moves {
     /// Moves that leave the list as it is.
     pub fn none() -> Self {
-        let sources = array::from_fn(|index| (VALUES - 1 + GROUP + index - PADDED) as u16);
-        Self { places: [i16::MAX; _], sources }
+        Self { places: [[0; _]; _], sources: array::from_fn(|index| [(VALUES - 1 + index) as u16; _]) }
     }
 
-    /// Turns `groups` into the moves that `symbols` ask for.
-    #[inline(always)]
-    pub fn plan(groups: &mut [Self], symbols: &[Symbol]) {
-        for (moves, symbols) in groups.iter_mut().zip(symbols.as_chunks::<GROUP>().0) {
-            for (place, symbol) in moves.places[LANES + PADDED - GROUP..].iter_mut().zip(symbols) {
-                *place = i16::from(!symbol.rank());
-            }
-        }
-        // A separate pass, since loading across stores that are still under way is slow.
-        for moves in groups {
-            moves.trace();
-        }
-    }
-
-    /// Finds the sources.
+    /// Becomes the moves that `symbols` ask for.
     ///
     /// Closing a move's gap would pull every slot from its place on down by one. So a move's source is found
     /// by undoing that for each move before it, the latest first.
     #[inline(always)]
-    fn trace(&mut self) {
-        // One more than each slot, since vectors compare for `>` and not for `>=`.
-        let mut ends: [i16; PADDED] = array::from_fn(|index| self.places[LANES + index].wrapping_add(1));
-        self.undo::<3>(&mut ends);
-        self.undo::<2>(&mut ends);
-        self.undo::<1>(&mut ends);
-        self.undo::<0>(&mut ends);
-        for (source, end) in self.sources.iter_mut().zip(ends) {
-            *source = end.wrapping_sub(1) as u16;
+    pub fn plan(&mut self, symbols: &Chunk<Symbol>) {
+        for (place, symbol) in self.places.as_flattened_mut().iter_mut().zip(symbols.as_flattened()) {
+            *place = i16::from(!symbol.rank());
         }
-    }
-
-    /// In each lane of the vectors from `FIRST` on, undoes the [`LANES`] moves before that lane of `FIRST`.
-    #[inline(always)]
-    fn undo<const FIRST: usize>(&self, ends: &mut [i16; PADDED]) {
-        for window in ((FIRST * LANES).max(PADDED - GROUP + 1)..FIRST * LANES + LANES).rev() {
-            let places = &self.places[window..][..LANES];
-            for ends in &mut ends.as_chunks_mut::<LANES>().0[FIRST..] {
-                for lane in 0..LANES {
-                    ends[lane] = ends[lane].wrapping_add(i16::from(ends[lane] > places[lane]));
+        for (batch, sources) in self.sources.as_chunks_mut::<TRACED>().0.iter_mut().enumerate() {
+            let (earlier, own) =
+                (&self.places[..batch * TRACED], &self.places.as_chunks::<TRACED>().0[batch]);
+            // One more than each slot, since vectors compare for `>` and not for `>=`.
+            let mut ends = [[0; GROUPS]; TRACED];
+            for (index, ends) in ends.iter_mut().enumerate() {
+                *ends = own[index].map(|place| place.wrapping_add(1));
+                for places in own[..index].iter().rev() {
+                    undo(places, ends);
                 }
             }
+            for places in earlier.iter().rev() {
+                for ends in &mut ends {
+                    undo(places, ends);
+                }
+            }
+            for (sources, ends) in sources.iter_mut().zip(ends) {
+                *sources = ends.map(|end| end.wrapping_sub(1) as u16);
+            }
         }
+    }
+}
+
+#[inline(always)]
+fn undo(places: &[i16; GROUPS], ends: &mut [i16; GROUPS]) {
+    for group in 0..GROUPS {
+        ends[group] = ends[group].wrapping_add(i16::from(ends[group] > places[group]));
     }
 }
 
@@ -105,7 +96,7 @@ impl List {
         list
     }
 
-    /// Makes the `moves`, and gives the `values` that came to the front.
+    /// Makes one `group` of `moves`, and gives the `values` that came to the front.
     ///
     /// It calls `pause` with each number below [`PAUSES`] in turn, at even intervals of its work.
     #[inline(always)]
@@ -113,16 +104,16 @@ impl List {
         &mut self,
         vectors: impl Vectors,
         moves: &Moves,
+        group: usize,
         values: &mut [u8; GROUP],
         mut pause: impl FnMut(usize),
     ) {
         self.filled[..VALUES + GROUP].fill(0xff);
-        for step in 0..STEPS {
+        for (step, sources) in moves.sources.as_chunks::<{ GROUP / STEPS }>().0.iter().enumerate() {
             pause(step);
-            for index in 0..GROUP / STEPS {
-                let index = step * (GROUP / STEPS) + index;
-                let source = usize::from(moves.sources[PADDED - GROUP + index]);
-                self.slots[VALUES + index] = self.slots[source];
+            for (index, sources) in sources.iter().enumerate() {
+                let source = usize::from(sources[group]);
+                self.slots[VALUES + step * (GROUP / STEPS) + index] = self.slots[source];
                 self.filled[source] = 0;
             }
         }

@@ -5,10 +5,11 @@
 //! Huffman decoder a chunk ahead, and neither waits for the other.
 
 use super::bits::Bits;
-use super::column::{CHUNK, COLUMN_BYTES, Column};
+use super::chunk::{Chunk, GROUP, GROUPS};
+use super::column::{COLUMN_BYTES, Column};
 use super::fault::Fault;
 use super::header::Header;
-use super::huffman::{Code, GROUP, Symbol, TABLE_BITS};
+use super::huffman::{Code, Symbol, TABLE_BITS};
 use super::move_to_front::{List, Moves, PAUSES};
 use super::simd::Vectors;
 
@@ -16,7 +17,7 @@ use super::simd::Vectors;
 const BATCH: usize = GROUP / PAUSES;
 
 const _: () = assert!(BATCH as u32 * TABLE_BITS <= Bits::REFILLED, "one refill serves a batch");
-const _: () = assert!(GROUP.is_multiple_of(PAUSES) && CHUNK.is_multiple_of(GROUP));
+const _: () = assert!(GROUP.is_multiple_of(PAUSES));
 
 /// Decodes the symbols that follow `header` into `column`, and returns its length.
 #[inline(always)]
@@ -28,42 +29,45 @@ pub(super) fn decode(
 ) -> Result<usize, Fault> {
     let (mut list, mut column) = (List::new(&header.alphabet), Column::new(column));
     let mut selectors = header.selectors.iter();
-    let [mut coming, mut current] = [&mut [Symbol::NOT_IN_TABLE; CHUNK], &mut [Symbol::NOT_IN_TABLE; CHUNK]];
+    let mut chunks: [Chunk<Symbol>; 2] = [[[Symbol::NOT_IN_TABLE; _]; _]; _];
+    let [mut coming, mut current] = chunks.each_mut();
     let mut current_count = 0;
-    let mut moves = [Moves::none(); CHUNK / GROUP];
-    let mut values = [0; CHUNK];
+    let mut moves = Moves::none();
+    let mut values = [[0; GROUP]; GROUPS];
     let mut bits = *source;
     // Reading runs on past the first stop, which spares the inner loop a test.
     let mut stop = None;
     loop {
         let is_last = stop.is_some();
-        for (group, moves) in moves.iter().enumerate() {
+        for (group, values) in values.iter_mut().enumerate() {
             let selector = selectors.next().unwrap_or_else(|| {
                 stop.get_or_insert(Stop { bits, count: Err(Fault::Invalid("number of symbols")) });
                 &0
             });
             let code = &header.codes[usize::from(*selector)];
-            let batches = coming.as_chunks_mut::<GROUP>().0[group].as_chunks_mut().0;
             list.apply(
                 vectors,
-                moves,
-                &mut values.as_chunks_mut().0[group],
+                &moves,
+                group,
+                values,
                 #[inline(always)]
                 |batch| {
-                    if let Some(start) = read_quickly(code, &mut bits, &mut batches[batch]) {
-                        bits = read_slowly(
-                            code,
-                            start,
-                            &mut batches[batch],
-                            group * GROUP + batch * BATCH,
-                            &mut stop,
-                        );
+                    bits.refill();
+                    let start = bits;
+                    let mut last = Symbol::NOT_IN_TABLE;
+                    for symbols in &mut coming.as_chunks_mut::<BATCH>().0[batch] {
+                        last = code.read_short(&mut bits);
+                        symbols[group] = last;
+                    }
+                    // A miss consumes nothing, so every look-up after it misses too.
+                    if last == Symbol::NOT_IN_TABLE {
+                        bits = read_slowly(code, start, coming, group, batch, &mut stop);
                     }
                 },
             );
         }
-        column.extend(current, &values, current_count)?;
-        current_count = CHUNK;
+        column.extend(current, &values.as_flattened()[..current_count])?;
+        current_count = GROUP * GROUPS;
         if let Some(stop) = stop {
             *source = stop.bits;
             current_count = stop.count?;
@@ -75,7 +79,7 @@ pub(super) fn decode(
             return Ok(column.length());
         }
         std::mem::swap(&mut coming, &mut current);
-        Moves::plan(&mut moves, current);
+        moves.plan(current);
     }
 }
 
@@ -87,32 +91,21 @@ struct Stop<'a> {
     count: Result<usize, Fault>,
 }
 
-/// Reads a batch of symbols from the code's table. If one is not there, returns where the batch started.
-#[inline(always)]
-fn read_quickly<'a>(code: &Code, bits: &mut Bits<'a>, symbols: &mut [Symbol; BATCH]) -> Option<Bits<'a>> {
-    bits.refill();
-    let start = *bits;
-    for symbol in symbols.iter_mut() {
-        *symbol = code.read_short(bits);
-    }
-    // A miss consumes nothing, so every look-up after it misses too.
-    (symbols[BATCH - 1] == Symbol::NOT_IN_TABLE).then_some(start)
-}
-
-/// Reads a batch of any symbols, which starts at index `first` of its chunk, and returns where it ends.
+/// Reads one `batch` of one `group` of `symbols`, whatever their words, and returns where it ends.
 #[cold]
 #[inline(always)]
 fn read_slowly<'a>(
     code: &Code,
     mut bits: Bits<'a>,
-    symbols: &mut [Symbol; BATCH],
-    first: usize,
+    symbols: &mut Chunk<Symbol>,
+    group: usize,
+    batch: usize,
     stop: &mut Option<Stop<'a>>,
 ) -> Bits<'a> {
-    for (index, slot) in (first..).zip(symbols) {
+    for (index, symbols) in symbols.iter_mut().enumerate().skip(batch * BATCH).take(BATCH) {
         match code.read(&mut bits) {
-            Some(symbol) if !symbol.ends_block() => *slot = symbol,
-            Some(_) => _ = stop.get_or_insert(Stop { bits, count: Ok(index) }),
+            Some(symbol) if !symbol.ends_block() => symbols[group] = symbol,
+            Some(_) => _ = stop.get_or_insert(Stop { bits, count: Ok(group * GROUP + index) }),
             None => _ = stop.get_or_insert(Stop { bits, count: Err(Fault::Invalid("Huffman-coded data")) }),
         }
     }

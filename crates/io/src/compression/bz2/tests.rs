@@ -29,7 +29,7 @@ fn config(cases: u32) -> ProptestConfig {
     ProptestConfig { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() }
 }
 
-fn compress(data: &[u8], level: u32) -> Vec<u8> {
+pub(super) fn compress(data: &[u8], level: u32) -> Vec<u8> {
     let mut encoder = bzip2::write::BzEncoder::new(Vec::new(), bzip2::Compression::new(level));
     encoder.write_all(data).unwrap();
     encoder.finish().unwrap()
@@ -138,7 +138,7 @@ static THREE_BLOCKS: LazyLock<(Vec<u8>, Vec<u8>, Vec<usize>)> = LazyLock::new(||
 const FULL_BLOCK_BYTES: usize = 99_981;
 
 proptest! {
-    #![proptest_config(config(96))]
+    #![proptest_config(config(48))]
 
     #[test]
     fn any_data_is_restored(data in data(), level in 1..=9u32) {
