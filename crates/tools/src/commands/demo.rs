@@ -1,0 +1,72 @@
+//! `superdarn demo`.
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result};
+use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
+use superdarn::io::{Reader, Tables, Writer};
+use superdarn::mapping::ImfSource;
+use superdarn::records::{Imf, Kind, Map};
+use superdarn::{Simulation, Timestamp};
+
+use crate::common::Common;
+
+/// Station numbers of radars that ring the Arctic.
+const STATIONS: [i16; 12] = [1, 3, 5, 6, 7, 8, 9, 10, 64, 65, 66, 90];
+
+#[derive(clap::Args)]
+pub struct Demo {
+    /// The folder for the simulated rawacf, and for what is made of it
+    #[arg(short, long, value_name = "OUTDIR", default_value = "superdarn-demo")]
+    output: PathBuf,
+}
+
+impl Demo {
+    pub fn run(self, common: &Common) -> Result<()> {
+        let (simulation, folder) = (Simulation::default(), self.output.join("rawacf"));
+        let outputs = common.process(&[], |pipeline| {
+            fs::create_dir_all(&folder).with_context(|| folder.display().to_string())?;
+            let tables = pipeline.context().tables();
+            let files = STATIONS.par_iter().map(|&station| simulate(&simulation, station, tables, &folder));
+            let files = files.collect::<Result<Vec<_>>>()?;
+            // A weak field, so that the background model is well below the truth and the radars must find it.
+            pipeline.map.imf = ImfSource::Fixed(Imf::new(0.0, 0.0, -1.0));
+            Ok(pipeline.run(&files, &self.output)?)
+        })?;
+
+        let mut out = io::stdout();
+        writeln!(
+            out,
+            "{}: {} radars, {} simulated minutes each",
+            folder.display(),
+            STATIONS.len(),
+            simulation.scans
+        )?;
+        super::run::describe(&outputs, &self.output)?;
+        writeln!(out, "\n{:<21}{:>7}{:>14}{:>9}", "Polar-cap potential", "vectors", "recovered", "true")?;
+        for output in outputs.iter().filter(|output| output.kind == Kind::Map) {
+            for map in Reader::<Map>::open(&output.path)? {
+                let Map { grid, potential_drop, .. } = map?;
+                let (found_kv, true_kv) = (potential_drop.value_v / 1e3, simulation.potential_drop_v / 1e3);
+                writeln!(
+                    out,
+                    "{}  {:>7}{found_kv:>11.1} kV{true_kv:>6.1} kV",
+                    grid.start,
+                    grid.vectors.len()
+                )?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn simulate(simulation: &Simulation, station: i16, tables: &Tables, folder: &Path) -> Result<PathBuf> {
+    let (Timestamp { year, month, day, hour, minute, .. }, network) =
+        (simulation.start.timestamp(), tables.network()?);
+    let code = &network.radar(station)?.code;
+    let path = folder.join(format!("{year}{month:02}{day:02}.{hour:02}{minute:02}.00.{code}.rawacf"));
+    Writer::create(&path)?.write_all(simulation.rawacf(station, tables)?.map(Ok))?;
+    Ok(path)
+}

@@ -1,0 +1,51 @@
+//! Mistakes and bad files.
+
+use crate::Desk;
+
+#[test]
+fn wrong_usage_is_status_2_and_names_the_mistake() {
+    let desk = Desk::new(1);
+    for (line, expected) in [
+        ("rst make_grid -chisham sas.fitacf", "the flag -chisham is not built"),
+        ("rst make_grid -tl sixty sas.fitacf", "-tl sixty"),
+        ("rst make_grid -tl", "expected SECONDS after -tl"),
+        ("rst make_fit sas.rawacf", "name the algorithm"),
+        ("rst make_fit -fitacf3 sas.rawacf sas.rawacf", "expected one file, found 2"),
+        ("rst map_plot -png", "the tool map_plot is not built"),
+        ("fit sas.rawacf -o ./sas.rawacf", "is an input"),
+        ("fit sas.rawacf -o out --device gpu", "expected auto, cpu, cuda or cuda:N"),
+    ] {
+        let message = desk.says(2, line);
+        assert!(message.contains(expected), "{line}: {message}");
+    }
+    assert_eq!(desk.file_count(), 1);
+}
+
+#[test]
+fn a_failure_is_status_1_and_keeps_the_earlier_output() {
+    let desk = Desk::new(1);
+    let whole = desk.read("sas.rawacf");
+    desk.write("cut", &whole[..whole.len() - 100]);
+    desk.write("empty", "");
+    desk.write("text", "year,month\n2018,4\n");
+    desk.write("out", "earlier");
+    for (line, expected) in [
+        ("fit cut -o out", "cut: record 16"),
+        ("fit empty -o out", "empty: the file is empty"),
+        ("fit text -o out", "text: this is not a DMAP file"),
+        ("fit absent -o out", "absent: No such file"),
+        ("grid sas.rawacf -o out", "expected fitacf records, found rawacf"),
+        ("fit sas.rawacf -o out --tables .", "expected a tables folder"),
+    ] {
+        let message = desk.says(1, line);
+        assert!(message.contains(expected), "{line}: {message}");
+    }
+    assert_eq!((desk.read("out"), desk.file_count()), (b"earlier".into(), 5));
+}
+
+#[test]
+fn too_little_for_a_grid_is_a_warning() {
+    let desk = Desk::new(2);
+    assert!(desk.says(0, "run sas.rawacf -o out").contains("20180411 sas: no grid was made"));
+    assert!(desk.says(0, "grid out/fitacf/sas.fitacf -o sas.grid").contains("no grid was made"));
+}

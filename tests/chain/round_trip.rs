@@ -1,0 +1,81 @@
+//! What is written is what is read.
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+use superdarn::Context;
+use superdarn::io::{Record, Untyped};
+use superdarn::records::{Field, Fitacf, Text, Values};
+
+use crate::support::*;
+
+fn values(len: usize) -> impl Strategy<Value = Values> {
+    let text = vec(1..=255_u8, 0..12).prop_map(|bytes| Text::from(&bytes[..]));
+    prop_oneof![
+        vec(any::<i8>(), len).prop_map(Values::I8),
+        vec(any::<i16>(), len).prop_map(Values::I16),
+        vec(any::<i32>(), len).prop_map(Values::I32),
+        vec(any::<i64>(), len).prop_map(Values::I64),
+        vec(any::<u8>(), len).prop_map(Values::U8),
+        vec(any::<u16>(), len).prop_map(Values::U16),
+        vec(any::<u32>(), len).prop_map(Values::U32),
+        vec(any::<u64>(), len).prop_map(Values::U64),
+        vec(any::<f32>(), len).prop_map(Values::F32),
+        vec(any::<f64>(), len).prop_map(Values::F64),
+        vec(text, len).prop_map(Values::Text),
+    ]
+}
+
+/// Fields that no format knows, with the scalars first as DMAP has them.
+fn fields() -> impl Strategy<Value = Vec<Field>> {
+    let field = ("new[a-z.]{0,20}", vec(0..4_usize, 0..4)).prop_flat_map(|(name, shape)| {
+        values(shape.iter().product())
+            .prop_map(move |values| Field::new(name.as_str(), shape.clone(), values))
+    });
+    vec(field, 0..8).prop_map(|mut fields| {
+        fields.sort_by_key(|field| !field.shape.is_empty());
+        fields
+    })
+}
+
+fn reread<T: Record>(records: &[T]) -> Vec<T> {
+    all(reader(encode(records)))
+}
+
+proptest! {
+    #![proptest_config(seeded(128))]
+
+    #[test]
+    fn any_fields_come_back_in_batches_of_any_size(records in vec(fields().prop_map(Untyped), 1..6), bytes in 1..500_usize) {
+        prop_assert_eq!(all(reader::<Untyped>(encode(&records)).with_batch_bytes(bytes)), records);
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(4))]
+
+    #[test]
+    fn each_kind_comes_back_with_its_unknown_fields(extra in fields()) {
+        let mut rawacfs = rawacfs(&simulation(5), SASKATOON);
+        let mut fits = fit(rawacfs.clone());
+        let mut grids = grid(&[&fits], &Default::default(), &Context::default());
+        let mut maps = all(superdarn::map(grids.iter().cloned().map(Ok), &Default::default(), &Context::default()));
+        for slot in [&mut rawacfs[0].extra, &mut fits[0].extra, &mut grids[0].extra, &mut maps[0].grid.extra] {
+            slot.clone_from(&extra);
+        }
+        // Some fitted elevations are NaN, which equals nothing.
+        fits.iter_mut().for_each(|fit| fit.elevations.clear());
+        prop_assert!(reread(&rawacfs) == rawacfs && reread(&fits) == fits);
+        prop_assert_eq!((reread(&grids), reread(&maps)), (grids, maps));
+    }
+}
+
+#[test]
+fn an_older_file_reads_as_zeros_where_it_lacks_fields() {
+    let mut fit = fit(rawacfs(&simulation(1), SASKATOON)).remove(0);
+    let mut older: Vec<Untyped> = all(reader(encode(std::slice::from_ref(&fit))));
+    older[0].0.retain(|field| {
+        !["algorithm", "tdiff", "mplgexs", "ifmode"].contains(&&*field.name.to_string_lossy())
+    });
+    (fit.algorithm, fit.delay_us) = Default::default();
+    assert!(encode(&all(reader::<Fitacf>(encode(&older)))) == encode(&[fit]));
+}
