@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 use memchr::memmem;
@@ -68,7 +68,9 @@ pub fn run(args: &Args) -> Result<()> {
 /// Builds the tests, and returns the programs that can use a real GPU, and the stand-in driver.
 fn gpu_tests() -> Result<Vec<PathBuf>> {
     let mut cargo = workspace::cargo();
-    cargo.args(["test", "--workspace", "--no-run", "--message-format=json-render-diagnostics"]);
+    cargo
+        .args(["test", "--workspace", "--no-run", "--message-format=json-render-diagnostics"])
+        .stderr(Stdio::inherit());
     let messages: Vec<Value> = output_of(&mut cargo)?.lines().filter_map(|line| line.parse().ok()).collect();
     let executables = |is_test: bool| {
         let built = messages.iter().filter(move |message| message["profile"]["test"] == is_test);
