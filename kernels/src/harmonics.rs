@@ -4,7 +4,7 @@
 //! π. The term of degree `l` and order `m` is an associated Legendre function, not normalised,
 //! times the cosine or sine of `m` times the longitude.
 
-use crate::lanes::{Divisor, Lanes};
+use crate::lanes::Lanes;
 
 plain_data! {
     /// One velocity component at one place: a row of the map's least-squares problem.
@@ -36,28 +36,26 @@ pub const fn cosine_term(l: usize, m: usize) -> usize {
     l * l + (2 * m).saturating_sub(1)
 }
 
-/// Calls `visit(l, m, P(l, m), P(l − 1, m))` for the Legendre functions of `x` up to `degree`, by
-/// order `m` and then by degree `l`. They carry the Condon-Shortley sign, and have RST's bits.
+/// Calls `visit(l, m, value, slope)` for the Legendre functions of `x` up to `degree`, by order `m`
+/// and then by degree `l`. They carry the Condon-Shortley sign. The slope is the derivative in
+/// colatitude times that angle's sine.
 #[inline(always)]
 pub fn legendre<L: Lanes>(degree: usize, x: L, mut visit: impl FnMut(usize, usize, L, L)) {
     let sine = ((-x + 1.0) * (x + 1.0)).sqrt();
-    let mut sectoral = L::splat(1.0);
+    let (mut sectoral, mut real_m) = (L::splat(1.0), 0.0);
     for m in 0..degree + 1 {
-        let (mut last, mut value) = (L::zero(), sectoral);
-        visit(m, m, value, last);
-        for l in m + 1..degree + 1 {
-            let next = x * whole(2 * l - 1) * value - last * whole(l + m - 1);
-            (last, value) = (value, Divisor::new(L::splat(whole(l - m))).divide(next));
-            visit(l, m, value, last);
+        let (mut last, mut value, mut real_l) = (L::zero(), sectoral, real_m);
+        for l in m..degree + 1 {
+            let weighted_last = last * (real_l + real_m);
+            visit(l, m, value, x * real_l * value - weighted_last);
+            let share = 1.0 / (real_l + 1.0 - real_m);
+            (last, value) =
+                (value, (x * ((2.0 * real_l + 1.0) * share)).mul_add(value, weighted_last * -share));
+            real_l += 1.0;
         }
-        sectoral = -sectoral * whole(2 * m + 1) * sine;
+        sectoral = sectoral * (sine * -(2.0 * real_m + 1.0));
+        real_m += 1.0;
     }
-}
-
-/// A small count as a float. Going through `i32` makes it one instruction.
-#[inline(always)]
-fn whole(count: usize) -> f64 {
-    f64::from(count as i32)
 }
 
 /// Calls `store(term, gain)` with what a unit of each term adds to one component in each lane, and
@@ -70,20 +68,20 @@ pub fn design_row<L: Lanes>(degree: usize, components: &[Component], mut store: 
     let sin_lon = L::from_fn(|lane| components[lane].sin_lon);
     let per_lon_slope = L::from_fn(|lane| components[lane].per_lon_slope);
     let per_colatitude_slope = L::from_fn(|lane| components[lane].per_colatitude_slope);
-    let (mut cos, mut sin) = (L::splat(1.0), L::zero());
+    let (mut cos, mut sin, mut per_turn) = (L::splat(1.0), L::zero(), L::zero());
     legendre(
         degree,
         x,
         #[inline(always)]
-        |l, m, value, last| {
+        |l, m, value, slope| {
             if l == m && m > 0 {
                 (cos, sin) = (cos * cos_lon - sin * sin_lon, sin * cos_lon + cos * sin_lon);
+                per_turn = per_turn + per_lon_slope;
             }
-            let by_colatitude = per_colatitude_slope * (x * whole(l) * value - last * whole(l + m));
-            let by_lon = per_lon_slope * whole(m) * value;
-            store(cosine_term(l, m), by_colatitude * cos - by_lon * sin);
+            let (by_colatitude, by_lon) = (per_colatitude_slope * slope, per_turn * value);
+            store(cosine_term(l, m), by_lon.neg_mul_add(sin, by_colatitude * cos));
             if m > 0 {
-                store(cosine_term(l, m) + 1, by_colatitude * sin + by_lon * cos);
+                store(cosine_term(l, m) + 1, by_lon.mul_add(cos, by_colatitude * sin));
             }
         },
     );

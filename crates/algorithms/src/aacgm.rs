@@ -8,6 +8,7 @@ use std::sync::{Arc, LazyLock};
 
 use superdarn_core::tables::AacgmEpoch;
 use superdarn_core::{Error, ErrorKind, Result, Time};
+use superdarn_kernels::lanes::{Isa, Lanes, Task};
 
 use crate::earth::{DEGREE, EARTH_RADIUS_KM, Geocentric, Geodetic};
 use crate::legendre::factorial_ratio;
@@ -70,7 +71,10 @@ impl Aacgm {
         let Geocentric { radius_re, colatitude_rad, lon_rad } = place.to_geocentric();
         let (lat_deg, lon_deg) = (90.0 - colatitude_rad / DEGREE, lon_rad / DEGREE);
         let height_km = (radius_re - 1.0) * EARTH_RADIUS_KM;
-        let [x, y, z] = self.expand(Direction::ToMagnetic, lat_deg, lon_deg, height_km);
+        let [x, y, z] = expand(
+            &self.shell(Direction::ToMagnetic, height_km),
+            [(90.0 - lat_deg) * DEGREE, lon_deg * DEGREE].map(f64::sin_cos),
+        );
         // Only the sign of z is used, since the latitude jumps across the equator.
         let from_axis_squared = x * x + y * y;
         let defined = place.lat_deg.abs() <= 90.0 && height_km <= MAX_HEIGHT_KM && from_axis_squared <= 1.0;
@@ -83,37 +87,82 @@ impl Aacgm {
     ///
     /// There is no such place above 2000 km, or above the line's apex.
     pub fn to_geodetic(&self, line: Magnetic, height_km: f64) -> Option<Geodetic> {
-        // The expansion is in the latitude at which a dipole's field line would cross this height.
-        let cos_mlat = (line.mlat_deg * DEGREE).cos();
-        let cos_squared = (height_km / EARTH_RADIUS_KM + 1.0) * (cos_mlat * cos_mlat);
-        let dipole_lat_deg = cos_squared.sqrt().acos().copysign(line.mlat_deg) / DEGREE;
-        let vector = self.expand(Direction::ToGeographic, dipole_lat_deg, line.mlon_deg, height_km);
-        let length = vector.iter().map(|part| part * part).sum::<f64>().sqrt();
-        let defined =
-            line.mlat_deg.abs() <= 90.0 && height_km <= MAX_HEIGHT_KM && (0.9..=1.1).contains(&length);
-        let (lat_deg, lon_deg) = angles_deg(vector.map(|part| part / length));
-        let radius_re = (EARTH_RADIUS_KM + height_km) / EARTH_RADIUS_KM;
-        defined.then(|| Geodetic {
-            lon_deg,
-            ..Geocentric::from_degrees(lat_deg, lon_deg, radius_re).to_geodetic()
-        })
+        self.all_to_geodetic(&[line], height_km, Isa::SCALAR)[0]
     }
 
-    fn expand(&self, direction: Direction, lat_deg: f64, lon_deg: f64, height_km: f64) -> [f64; 3] {
-        let [c0, c1, c2, c3, c4] = &self.0.0[direction as usize];
+    /// [`to_geodetic`](Self::to_geodetic) for many lines. Every instruction set gives the same bits.
+    pub fn all_to_geodetic(&self, lines: &[Magnetic], height_km: f64, isa: Isa) -> Vec<Option<Geodetic>> {
+        let angles = |line: &Magnetic| {
+            // The expansion is in the latitude at which a dipole's field line would cross this height.
+            let cos_mlat = (line.mlat_deg * DEGREE).cos();
+            let cos_squared = (height_km / EARTH_RADIUS_KM + 1.0) * (cos_mlat * cos_mlat);
+            let dipole_lat_deg = cos_squared.sqrt().acos().copysign(line.mlat_deg) / DEGREE;
+            [(90.0 - dipole_lat_deg) * DEGREE, line.mlon_deg * DEGREE].map(f64::sin_cos)
+        };
+        let (shell, angles) =
+            (self.shell(Direction::ToGeographic, height_km), lines.iter().map(angles).collect());
+        let place = |(line, vector): (&Magnetic, [f64; 3])| {
+            let length = vector.iter().map(|part| part * part).sum::<f64>().sqrt();
+            let defined =
+                line.mlat_deg.abs() <= 90.0 && height_km <= MAX_HEIGHT_KM && (0.9..=1.1).contains(&length);
+            let (lat_deg, lon_deg) = angles_deg(vector.map(|part| part / length));
+            let radius_re = (EARTH_RADIUS_KM + height_km) / EARTH_RADIUS_KM;
+            defined.then(|| Geodetic {
+                lon_deg,
+                ..Geocentric::from_degrees(lat_deg, lon_deg, radius_re).to_geodetic()
+            })
+        };
+        lines.iter().zip(isa.run(Expansion { shell: &shell, angles })).map(place).collect()
+    }
+
+    fn shell(&self, direction: Direction, height_km: f64) -> Shell {
+        let [c0, c1, c2, c3, c4] = self.0.0[direction as usize].each_ref().map(|power| power.as_flattened());
         let h = height_km / MAX_HEIGHT_KM;
         let (h2, h3, h4) = (h * h, h * (h * h), h * (h * (h * h)));
-        let harmonics = harmonics((90.0 - lat_deg) * DEGREE, lon_deg * DEGREE);
-        let mut terms = [[0.0; HARMONICS]; 3];
-        for (axis, terms) in terms.iter_mut().enumerate() {
-            for (k, term) in terms.iter_mut().enumerate() {
-                let low = c0[axis][k] + c1[axis][k] * h + c2[axis][k] * h2;
-                *term = (low + c3[axis][k] * h3 + c4[axis][k] * h4) * harmonics[k];
-            }
+        let mut shell = [[0.0; HARMONICS]; 3];
+        for (k, value) in shell.as_flattened_mut().iter_mut().enumerate() {
+            *value = c0[k] + c1[k] * h + c2[k] * h2 + c3[k] * h3 + c4[k] * h4;
         }
-        let [xs, ys, zs] = &terms;
-        (0..HARMONICS).fold([0.0; 3], |[x, y, z], k| [x + xs[k], y + ys[k], z + zs[k]])
+        shell
     }
+}
+
+/// The coefficients of each Cartesian component at one height.
+type Shell = [[f64; HARMONICS]; 3];
+
+/// The sine and cosine of a colatitude, and those of a longitude.
+type Angles<L> = [(L, L); 2];
+
+/// [`expand`] with a place in each lane.
+struct Expansion<'a> {
+    shell: &'a Shell,
+    angles: Vec<Angles<f64>>,
+}
+
+impl Task for Expansion<'_> {
+    type Output = Vec<[f64; 3]>;
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) -> Self::Output {
+        let mut vectors = Vec::with_capacity(self.angles.len());
+        for chunk in self.angles.chunks(L::WIDTH) {
+            let of = |lane: usize| chunk[lane.min(chunk.len() - 1)];
+            let colatitude = (L::from_fn(|lane| of(lane)[0].0), L::from_fn(|lane| of(lane)[0].1));
+            let lon = (L::from_fn(|lane| of(lane)[1].0), L::from_fn(|lane| of(lane)[1].1));
+            let [x, y, z] = expand(self.shell, [colatitude, lon]);
+            vectors.extend((0..chunk.len()).map(|lane| [x.lane(lane), y.lane(lane), z.lane(lane)]));
+        }
+        vectors
+    }
+}
+
+#[inline(always)]
+fn expand<L: Lanes>([xs, ys, zs]: &Shell, angles: Angles<L>) -> [L; 3] {
+    let [mut x, mut y, mut z] = [L::zero(); 3];
+    for (k, &harmonic) in harmonics(angles).iter().enumerate() {
+        (x, y, z) = (x + harmonic * xs[k], y + harmonic * ys[k], z + harmonic * zs[k]);
+    }
+    [x, y, z]
 }
 
 /// The latitude and longitude of a unit vector.
@@ -143,29 +192,29 @@ static FACTORS: LazyLock<[[Factors; TOP + 1]; TOP + 1]> = LazyLock::new(|| {
 });
 
 /// Orthonormal real harmonics at index `l (l + 1) + m`, where a negative order `m` is the sine's.
-fn harmonics(colatitude_rad: f64, lon_rad: f64) -> [f64; HARMONICS] {
+#[inline(always)]
+fn harmonics<L: Lanes>([(sin, cos), (sin_lon, cos_lon)]: Angles<L>) -> [L; HARMONICS] {
     let factors = &*FACTORS;
-    let ((sin, cos), (sin_lon, cos_lon)) = (colatitude_rad.sin_cos(), lon_rad.sin_cos());
-    let mut values = [0.0; HARMONICS];
-    let (mut last, mut zonal) = (0.0, 1.0);
-    for l in 0..=TOP {
+    let mut values = [L::zero(); HARMONICS];
+    let (mut last, mut zonal) = (L::zero(), L::splat(1.0));
+    for l in 0..TOP + 1 {
         values[l * (l + 1)] = zonal * factors[l][0].norm;
         let degree = l as f64;
-        (last, zonal) = (zonal, (cos * (2.0 * degree + 1.0) * zonal - degree * last) / (degree + 1.0));
+        (last, zonal) = (zonal, (cos * (2.0 * degree + 1.0) * zonal - last * degree) / (degree + 1.0));
     }
-    let turn = [-sin * cos_lon, -sin * sin_lon];
-    let mut sectoral = [1.0, 0.0];
-    for m in 1..=TOP {
-        let [re, im] = turn.map(|part| (2 * m - 1) as f64 * part);
-        sectoral = [re * sectoral[0] - im * sectoral[1], re * sectoral[1] + im * sectoral[0]];
-        let mut last = [0.0; 2];
-        let mut pair = [sectoral[0], if m % 2 == 1 { sectoral[1] } else { -sectoral[1] }];
-        for l in m..=TOP {
+    let mut sectoral = (L::splat(1.0), L::zero());
+    for m in 1..TOP + 1 {
+        let (re, im) = (-sin * cos_lon * (2 * m - 1) as f64, -sin * sin_lon * (2 * m - 1) as f64);
+        sectoral = (re * sectoral.0 - im * sectoral.1, re * sectoral.1 + im * sectoral.0);
+        let mut last = (L::zero(), L::zero());
+        let mut pair = (sectoral.0, if m % 2 == 1 { sectoral.1 } else { -sectoral.1 });
+        for l in m..TOP + 1 {
             let Factors { previous, before_previous, norm } = factors[l][m];
             if l > m {
-                (last, pair) = (pair, [0, 1].map(|i| previous * cos * pair[i] - before_previous * last[i]));
+                let (gain, loss) = (cos * previous, before_previous);
+                (last, pair) = (pair, (gain * pair.0 - last.0 * loss, gain * pair.1 - last.1 * loss));
             }
-            [values[l * (l + 1) + m], values[l * (l + 1) - m]] = pair.map(|value| value * norm);
+            (values[l * (l + 1) + m], values[l * (l + 1) - m]) = (pair.0 * norm, pair.1 * norm);
         }
     }
     values

@@ -55,15 +55,31 @@ pub struct Field {
     pub strength_nt: f64,
 }
 
-impl From<Geocentric> for Probe {
-    fn from(place: Geocentric) -> Self {
+impl Probe {
+    /// A probe that is much quicker to make, and whose field may differ in its last bit or two.
+    pub fn quick(place: Geocentric) -> Self {
+        let ((sin, cos), mut next) = (place.lon_rad.sin_cos(), (0.0, 1.0));
+        Self::with_lons(place, |_| {
+            let (sin_m, cos_m) = next;
+            next = (sin_m * cos + cos_m * sin, cos_m * cos - sin_m * sin);
+            (sin_m, cos_m)
+        })
+    }
+
+    fn with_lons(place: Geocentric, lon: impl FnMut(usize) -> (f64, f64)) -> Self {
         // The eastward component is divided by the colatitude's sine.
         let colatitude_rad = if place.colatitude_rad == 0.0 { 1e-15 } else { place.colatitude_rad };
         Self {
             radius_re: place.radius_re,
             colatitude: colatitude_rad.sin_cos(),
-            lons: std::array::from_fn(|m| (m as f64 * place.lon_rad).sin_cos()),
+            lons: std::array::from_fn(lon),
         }
+    }
+}
+
+impl From<Geocentric> for Probe {
+    fn from(place: Geocentric) -> Self {
+        Self::with_lons(place, |m| (m as f64 * place.lon_rad).sin_cos())
     }
 }
 

@@ -60,6 +60,25 @@ fn every_instruction_set_gives_the_same_field() -> Result<()> {
 }
 
 #[test]
+fn every_instruction_set_gives_the_same_coordinates() -> Result<()> {
+    let line = |n: i32| Magnetic { mlat_deg: f64::from(90 - 9 * n), mlon_deg: f64::from(37 * n) };
+    let (aacgm, lines) = (aacgm(2027)?, (0..21).map(line).collect::<Vec<_>>());
+    let singly: Vec<_> = lines.iter().map(|&line| aacgm.to_geodetic(line, 300.0)).collect();
+    for isa in Isa::available() {
+        assert_eq!(aacgm.all_to_geodetic(&lines, 300.0, isa), singly, "{isa}");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_quick_probe_finds_the_same_field_but_for_rounding() -> Result<()> {
+    let place = Geocentric::from_degrees(71.0, 203.0, 1.05);
+    let fields = igrf(2015)?.fields(&[Probe::quick(place), place.into()], Isa::SCALAR);
+    assert_close([fields[0].strength_nt], [fields[1].strength_nt]);
+    Ok(())
+}
+
+#[test]
 fn undefined_places_have_no_coordinates() -> Result<()> {
     let aacgm = aacgm(2015)?;
     for (lat_deg, height_km) in [(10.0, 0.0), (60.0, 2500.0), (91.0, 300.0), (f64::NAN, 300.0)] {

@@ -1,10 +1,13 @@
 //! One problem on the CPU, with faer.
 
 use faer::linalg::matmul::matmul;
-use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::linalg::solvers::DenseSolveCore;
 use faer::{Accum, Mat, MatMut, MatRef, Par, Side};
 use superdarn_kernels::least_squares::{MAX_VARIANCE_INFLATION, Place};
+
+/// The rows of the normal matrix that are made at a time. At these sizes, faer's own triangular
+/// product spends much of its time above the diagonal.
+const PANEL: usize = 24;
 
 struct Fit {
     estimates: Mat<f64>,
@@ -33,30 +36,38 @@ pub(super) fn solve(place: Place, matrices: &[f64], results: &mut [f64]) {
 /// Fails if the normal equations would lose too many digits.
 fn by_cholesky(augmented: MatRef<'_, f64>) -> Option<Fit> {
     let n = augmented.ncols() - 1;
-    let mut normal = Mat::<f64>::zeros(n + 1, n + 1);
-    let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
-    triangular::matmul(
-        &mut normal,
-        lower,
-        Accum::Replace,
-        augmented.transpose(),
-        full,
-        augmented,
-        full,
-        1.0,
-        Par::Seq,
-    );
-
+    let mut normal = normal_matrix(augmented);
     // A column of zeros gets a unit diagonal and a scale of zero, which leaves it out.
     let scale = |i: usize| if normal[(i, i)] == 0.0 { 0.0 } else { normal[(i, i)].sqrt().recip() };
     let scales: Vec<f64> = (0..n).map(scale).collect();
-    let scaled = Mat::from_fn(n, n, |i, j| if i == j { 1.0 } else { normal[(i, j)] * scales[i] * scales[j] });
-    let inverse = scaled.llt(Side::Lower).ok()?.inverse();
-    let covariance = Mat::from_fn(n, n, |i, j| inverse[(i, j)] * (scales[i] * scales[j]));
+    rescale(&mut normal, &scales);
+    normal.diagonal_mut().fill(1.0);
+    let mut covariance = normal.submatrix(0, 0, n, n).llt(Side::Lower).ok()?.inverse();
+    let is_sound = (0..n).all(|i| covariance[(i, i)] <= MAX_VARIANCE_INFLATION);
+    rescale(&mut covariance, &scales);
     let estimates = &covariance * normal.submatrix(n, 0, 1, n).transpose();
-    let is_sound = (0..n).all(|i| inverse[(i, i)] <= MAX_VARIANCE_INFLATION && estimates[(i, 0)].is_finite());
     let rank = scales.iter().filter(|&&scale| scale != 0.0).count();
-    is_sound.then_some(Fit { estimates, covariance, rank })
+    (is_sound && estimates.is_all_finite()).then_some(Fit { estimates, covariance, rank })
+}
+
+/// The lower triangle of the matrix's transpose times the matrix.
+fn normal_matrix(matrix: MatRef<'_, f64>) -> Mat<f64> {
+    let mut normal = Mat::zeros(matrix.ncols(), matrix.ncols());
+    for end in (1..=matrix.ncols()).rev().step_by(PANEL) {
+        let (start, len) = (end.saturating_sub(PANEL), end.min(PANEL));
+        let (left, right) = (matrix.subcols(start, len).transpose(), matrix.subcols(0, end));
+        matmul(normal.submatrix_mut(start, 0, len, end), Accum::Replace, left, right, 1.0, Par::Seq);
+    }
+    normal
+}
+
+/// Multiplies the first rows and columns by their scales, where they cross.
+fn rescale(matrix: &mut Mat<f64>, scales: &[f64]) {
+    for (j, column_scale) in scales.iter().enumerate() {
+        for (value, row_scale) in matrix.col_as_slice_mut(j).iter_mut().zip(scales) {
+            *value *= row_scale * column_scale;
+        }
+    }
 }
 
 /// Fails if a value is not finite.

@@ -123,10 +123,12 @@ impl Solutions {
 impl Solution<'_> {
     /// The standard error of the sum of the estimates times `weights`.
     pub fn error_of(&self, weights: &[f64]) -> f64 {
-        let dot = |column: &[f64]| column.iter().zip(weights).map(|(a, b)| a * b).sum::<f64>();
-        let columns = self.covariance.chunks(self.estimates.len().max(1));
+        let mut product = vec![0.0; self.estimates.len()];
+        for (column, weight) in self.covariance.chunks(product.len().max(1)).zip(weights) {
+            product.iter_mut().zip(column).for_each(|(sum, value)| *sum += weight * value);
+        }
         // Rounding can take a variance of zero just below it.
-        columns.zip(weights).map(|(column, weight)| weight * dot(column)).sum::<f64>().abs().sqrt()
+        product.iter().zip(weights).map(|(a, b)| a * b).sum::<f64>().abs().sqrt()
     }
 }
 

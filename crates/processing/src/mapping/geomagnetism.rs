@@ -30,14 +30,15 @@ pub fn radians(degrees: f64) -> f64 {
     degrees * PI / 180.0
 }
 
-/// Where the field is taken for a flow at this magnetic position. Near the equator it is NaN.
-pub fn probe(aacgm: &Aacgm, position: Magnetic) -> Probe {
+/// Where the field is taken for a flow at each magnetic position. Near the equator it is NaN.
+pub fn field_places(aacgm: &Aacgm, positions: &[Magnetic], isa: Isa) -> impl Iterator<Item = Geocentric> {
     // RST quirk (`calc_bmag`): the place is straight above the field line's foot, not along the
     // line. Following the line would change every velocity slightly.
-    let foot = aacgm.to_geodetic(position, 1.0);
-    let (lat_deg, lon_deg) = foot.map_or((f64::NAN, f64::NAN), |foot| (foot.lat_deg, foot.lon_deg));
-    let radius_re = SHELL_RADIUS_M / EARTH_RADIUS_M;
-    Geocentric { radius_re, colatitude_rad: radians(90.0 - lat_deg), lon_rad: radians(lon_deg) }.into()
+    aacgm.all_to_geodetic(positions, 1.0, isa).into_iter().map(|foot| {
+        let (lat_deg, lon_deg) = foot.map_or((f64::NAN, f64::NAN), |foot| (foot.lat_deg, foot.lon_deg));
+        let radius_re = SHELL_RADIUS_M / EARTH_RADIUS_M;
+        Geocentric { radius_re, colatitude_rad: radians(90.0 - lat_deg), lon_rad: radians(lon_deg) }
+    })
 }
 
 /// The IGRF's strength at each probe.

@@ -12,6 +12,8 @@ use crate::Context;
 
 /// What IMF files hold for a missing value. A Bx of over half this size marks its row as missing.
 const FILL: f32 = 9999.0;
+/// Hourly values are the coarsest in common use.
+const LONG_GAP_S: f64 = 3600.0;
 /// The flag of a map that has its IMF.
 const ADDED: i16 = 9;
 
@@ -84,6 +86,8 @@ impl Series {
         }
         if !(is_between && is_good(a) && is_good(b)) {
             context.warn("the IMF file does not cover the maps' time, so its nearest values were used", 1);
+        } else if b.time - a.time > LONG_GAP_S {
+            context.warn("the IMF was interpolated across a gap of over an hour in its file", 1);
         }
         let mut values = match (is_good(a), is_good(b)) {
             (true, true) if a.time != b.time => {

@@ -126,13 +126,15 @@ impl Equations {
     }
 }
 
-/// `function`, without the cost of calling it again for a run of equal angles.
+/// `function`, remembering its latest result in each degree. Vectors share a few latitudes.
 fn remembered(function: impl Fn(f64) -> (f64, f64)) -> impl FnMut(f32) -> (f64, f64) {
-    let mut last = (f32::NAN, (0.0, 0.0));
+    let mut latest = [(f32::NAN, (0.0, 0.0)); 64];
     move |angle_deg| {
-        if angle_deg != last.0 {
-            last = (angle_deg, function(angle_deg.into()));
+        let index = angle_deg.abs() as usize % latest.len();
+        let slot = &mut latest[index];
+        if angle_deg != slot.0 {
+            *slot = (angle_deg, function(angle_deg.into()));
         }
-        last.1
+        slot.1
     }
 }

@@ -2,14 +2,14 @@
 
 use rustc_hash::FxHashMap;
 use superdarn_algorithms::aacgm::{Aacgm, Magnetic};
-use superdarn_algorithms::igrf::Igrf;
+use superdarn_algorithms::igrf::{Igrf, Probe};
 use superdarn_core::device::Isa;
 use superdarn_core::records::Map;
 use superdarn_core::{Hemisphere, Result};
 
 use crate::Context;
 use crate::mapping::geomagnetism::{
-    SHELL_RADIUS_M, aacgm_at, dipole_strength_t, igrf_at, probe, radians, strengths_t,
+    SHELL_RADIUS_M, aacgm_at, dipole_strength_t, field_places, igrf_at, radians, strengths_t,
 };
 use crate::mapping::stream::middle;
 
@@ -40,10 +40,13 @@ impl Field {
     pub fn places(&self, map: &Map, positions: &[Magnetic], isa: Isa) -> Vec<Place> {
         let colatitude_rad = |position: &Magnetic| radians(90.0 - position.mlat_deg.abs());
         let strengths_t = if map.dipole_field == 0 {
-            let probe = |&Magnetic { mlat_deg, mlon_deg }: &Magnetic| {
-                probe(&self.aacgm, Magnetic { mlat_deg: mlat_deg.copysign(map.hemisphere.sign()), mlon_deg })
+            let mirror = |&position: &Magnetic| Magnetic {
+                mlat_deg: position.mlat_deg.copysign(map.hemisphere.sign()),
+                ..position
             };
-            strengths_t(&self.igrf, &positions.iter().map(probe).collect::<Vec<_>>(), isa)
+            let positions: Vec<_> = positions.iter().map(mirror).collect();
+            let probes: Vec<_> = field_places(&self.aacgm, &positions, isa).map(Probe::quick).collect();
+            strengths_t(&self.igrf, &probes, isa)
         } else {
             positions
                 .iter()

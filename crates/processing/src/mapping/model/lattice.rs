@@ -8,12 +8,13 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use num_complex::Complex64;
 use superdarn_algorithms::aacgm::{Aacgm, Magnetic};
 use superdarn_algorithms::igrf::Probe;
-use superdarn_algorithms::legendre::factorial_ratio;
+use superdarn_algorithms::legendre::{associated_legendre, factorial_ratio};
 use superdarn_core::Hemisphere;
-use superdarn_kernels::harmonics::{legendre, terms};
+use superdarn_core::device::Isa;
+use superdarn_kernels::harmonics::terms;
 
 use super::Pattern;
-use crate::mapping::geomagnetism::{SHELL_RADIUS_M, probe, radians};
+use crate::mapping::geomagnetism::{SHELL_RADIUS_M, field_places, radians};
 
 /// As many as the boundary search has candidates.
 const KEPT_LATTICES: usize = 36;
@@ -106,7 +107,8 @@ impl Lattice {
             mlat_deg: layout.hemisphere.sign() * f64::from(point.lat_deg),
             mlon_deg: point.lon_deg.into(),
         };
-        Self { probes: points.iter().map(|point| probe(aacgm, position(point))).collect(), points }
+        let positions: Vec<_> = points.iter().map(position).collect();
+        Self { probes: field_places(aacgm, &positions, Isa::SCALAR).map(Probe::from).collect(), points }
     }
 }
 
@@ -119,8 +121,7 @@ impl Point {
         let (colatitude_deg, degree) = (90.0 - f64::from(lat_deg), layout.degree);
         let stretched_rad = (colatitude_deg * (1.0 / f64::from(90.0 - layout.boundary_deg)) * PI) as f32;
         let (sin, cos) = f64::from(stretched_rad).sin_cos();
-        let mut functions = vec![0.0; terms(degree)];
-        legendre(degree, cos, |l, m, value, _| functions[l * (l + 1) + m] = value);
+        let functions = associated_legendre(degree, cos);
 
         let lon_rad = radians(lon_deg.into()) as f32;
         let mut harmonics = vec![Harmonic::default(); terms(degree)];

@@ -1,0 +1,92 @@
+use superdarn_algorithms::aacgm::Aacgm;
+use superdarn_algorithms::sun::MagneticClock;
+use superdarn_core::records::Grid;
+use superdarn_core::{Error, Hemisphere};
+use superdarn_processing::mapping::add_boundary;
+
+use super::*;
+
+/// Three fast vectors near midnight, a degree above this boundary.
+fn showing(index: usize, boundary_deg: f32) -> Grid {
+    grid(index, [vector(boundary_deg + boundary_deg.signum(), 160.0, 0.0, 300.0); 3])
+}
+
+fn boundaries(shown_deg: &[f32], options: &MapOptions) -> Vec<f32> {
+    let grids = shown_deg.iter().enumerate().map(|(index, &deg)| showing(index, deg));
+    all(add_boundary(started(grids), options, &Context::default()))
+        .iter()
+        .map(|map| map.boundary_deg)
+        .collect()
+}
+
+#[test]
+fn each_map_takes_the_median_of_the_nearest_three() {
+    let options = MapOptions::default();
+    assert_eq!(boundaries(&[50.0, 70.0, 60.0, 65.0, 45.0], &options), [60.0, 60.0, 65.0, 60.0, 60.0]);
+    assert_eq!(boundaries(&[-50.0, -70.0], &options), [-70.0; 2]);
+    assert_eq!(boundaries(&[55.0], &options), [55.0]);
+    assert!(boundaries(&[], &options).is_empty());
+}
+
+#[test]
+fn too_few_vectors_give_the_default_and_a_fixed_latitude_overrides_all() {
+    let changed = |change: fn(&mut MapOptions)| {
+        let mut options = MapOptions::default();
+        change(&mut options);
+        boundaries(&[50.0], &options)[0]
+    };
+    assert_eq!(changed(|options| options.boundary.min_vectors = 4), 62.0);
+    assert_eq!(changed(|options| options.boundary.min_speed_m_s = 400.0), 62.0);
+    assert_eq!(changed(|options| options.boundary.excluded_stations = vec![0]), 62.0);
+    assert_eq!(changed(|options| options.boundary.fixed_deg = Some(57.5)), 57.5);
+}
+
+#[test]
+fn a_width_threshold_on_grids_without_widths_is_a_warning() {
+    let (mut options, context) = (MapOptions::default(), Context::default());
+    options.boundary.min_width_m_s = 50.0;
+    assert_eq!(all(add_boundary(started([showing(0, 50.0)]), &options, &context))[0].boundary_deg, 62.0);
+    assert_one_warning(&context, "no widths");
+}
+
+#[test]
+fn the_boundary_rises_before_noon_by_the_next_maps_clock() {
+    let context = Context::default();
+    // Three hours apart, so that the wrong clock would show.
+    let grids = [0, 90, 180, 270].map(|index| showing(index, 59.0));
+    let mut options = MapOptions::default();
+    (options.boundary.min_vectors, options.boundary.default_deg) = (4, Some(59.0));
+    let maps = all(add_boundary(started(grids), &options, &context));
+    let aacgm = Aacgm::at(maps[0].grid.start, |year| context.tables().aacgm(year)).unwrap();
+    let clock = MagneticClock::at(maps[2].grid.start + 60.0, &aacgm);
+    let highest = maps[1].boundary.iter().max_by(|a, b| a.mlat_deg.total_cmp(&b.mlat_deg)).unwrap();
+    assert!(
+        (highest.mlat_deg - 70.0).abs() < 0.05 && (clock.mlt_h(highest.mlon_deg.into()) - 11.0).abs() < 0.3
+    );
+    let is_dayside = |mlon_deg: f32| (5.0..19.0).contains(&clock.mlt_h(mlon_deg.into()));
+    assert!(
+        maps[1].model_vectors.len() > 300 && maps[1].model_vectors.iter().all(|v| is_dayside(v.mlon_deg))
+    );
+}
+
+#[test]
+fn the_hemisphere_is_the_radars_and_strays_are_a_warning() {
+    let context = Context::default();
+    let mut halley = showing(0, -60.0);
+    (halley.stations[0].station, halley.vectors) = (4, Vec::new());
+    let maps = mapped([halley, showing(1, 60.0)], &options(2), &context);
+    assert!(maps.iter().all(|map| map.hemisphere == Hemisphere::South && map.boundary_deg == -60.0));
+    assert_one_warning(&context, "other hemisphere");
+}
+
+#[test]
+fn an_error_is_passed_on_and_the_other_grids_are_mapped() {
+    let mut future = showing(2, 60.0);
+    future.start = Timestamp::new(2031, 1, 1, 0, 0, 0).time();
+    let grids = [Ok(showing(0, 60.0)), Err(Error::malformed("damage")), Ok(future), Ok(showing(3, 60.0))];
+    let (maps, errors): (Vec<_>, Vec<_>) =
+        superdarn_processing::map(grids.into_iter(), &options(2), &Context::default())
+            .partition(Result::is_ok);
+    let errors: Vec<_> = errors.into_iter().map(|error| error.unwrap_err().to_string()).collect();
+    assert!(maps.len() == 2 && errors[0] == "damage" && errors[1].starts_with("2031-01-01"), "{errors:?}");
+}

@@ -1,0 +1,143 @@
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+use rand_distr::{Distribution, StandardNormal};
+use superdarn_algorithms::aacgm::Magnetic;
+use superdarn_core::records::Potential;
+use superdarn_processing::mapping::{fit_potential, potential_v, velocity};
+
+use super::*;
+
+/// Fits the vectors alone, with no model and no boundary vectors.
+fn fitted(grids: impl IntoIterator<Item = Grid>, order: i16, context: &Context) -> Vec<Map> {
+    all(fit_potential(started(grids), &options(order), context))
+}
+
+/// A lopsided map, and exact measurements of its flow with unequal errors.
+fn truth(sign: f32) -> (Map, Grid) {
+    let context = Context::default();
+    let map = mapped(
+        [grid(0, scattered(20, sign))],
+        &{
+            let mut options = options(3);
+            options.boundary.fixed_deg = Some(60.0);
+            options
+        },
+        &context,
+    )
+    .remove(0);
+    let measure = |(n, mut vector): (usize, Vector)| {
+        let position = Magnetic { mlat_deg: vector.mlat_deg.into(), mlon_deg: vector.mlon_deg.into() };
+        let flow = velocity(&map, position, &context).unwrap();
+        let (east, north) = f64::from(vector.azimuth_deg).to_radians().sin_cos();
+        vector.speed_m_s = (flow.north_m_s * north + flow.east_m_s * east) as f32;
+        vector.speed_error_m_s = 100.0 + 50.0 * (n % 3) as f32;
+        vector
+    };
+    let grid = grid(0, scattered(600, sign).enumerate().map(measure));
+    (map, grid)
+}
+
+#[test]
+fn exact_vectors_give_their_potential_back() {
+    for sign in [1.0, -1.0] {
+        let (truth, grid) = truth(sign);
+        let map = fitted([grid], 3, &Context::default()).remove(0);
+        for (found, expected) in map.coefficients.iter().zip(&truth.coefficients) {
+            assert!((found.value_v - expected.value_v).abs() < 0.01, "{found:?} is not {expected:?}");
+        }
+        assert!(map.rms_error_m_s < 1e-3 && map.chi_squared < 1e-6);
+    }
+}
+
+#[test]
+fn the_peaks_bound_the_potential() {
+    let (map, _) = truth(1.0);
+    let positions =
+        (0..30 * 120).map(|n| Magnetic { mlat_deg: f64::from(60 + n / 120), mlon_deg: f64::from(3 * n) });
+    let potentials_v: Vec<f64> = positions.map(|position| potential_v(&map, position).unwrap()).collect();
+    let [max_v, min_v] = [f64::max, f64::min].map(|pick| potentials_v.iter().copied().fold(0.0, pick));
+    assert!(
+        (map.potential_max.value_v / max_v - 1.0).abs() < 0.01
+            && (map.potential_min.value_v / min_v - 1.0).abs() < 0.01
+    );
+    assert!(potentials_v[0].abs() < 1e-6, "the boundary is at {} V", potentials_v[0]);
+}
+
+#[test]
+fn errors_are_the_scatter_of_repeated_noisy_fits() {
+    let ((_, exact), mut random) = (truth(1.0), ChaCha8Rng::seed_from_u64(1));
+    let noisy = (0..500).map(|_| {
+        let mut grid = exact.clone();
+        for vector in &mut grid.vectors {
+            let noise: f32 = StandardNormal.sample(&mut random);
+            vector.speed_m_s += noise * vector.speed_error_m_s;
+        }
+        grid
+    });
+    let maps = fitted(noisy, 3, &Context::default());
+    let mean = |value: &dyn Fn(&Map) -> f64| maps.iter().map(value).sum::<f64>() / maps.len() as f64;
+    let check = |name: &str, pick: &dyn Fn(&Map) -> (f64, f64)| {
+        let centre = mean(&|map| pick(map).0);
+        let ratio = mean(&|map| (pick(map).0 - centre).powi(2)).sqrt() / mean(&|map| pick(map).1);
+        // 500 fits measure a scatter to 3%.
+        assert!((0.88..1.12).contains(&ratio), "{name} scatters by {ratio} times its error");
+    };
+    let pair = |potential: Potential| (potential.value_v, potential.error_v);
+    check("the drop", &|map| pair(map.potential_drop));
+    check("the maximum", &|map| pair(map.potential_max));
+    check("the minimum", &|map| pair(map.potential_min));
+    for term in 0..16 {
+        check(&format!("term {term}"), &|map| {
+            (map.coefficients[term].value_v, map.coefficients[term].error_v)
+        });
+    }
+    assert!((mean(&|map| map.chi_squared) / (600.0 - 15.0) - 1.0).abs() < 0.02);
+}
+
+#[test]
+fn too_few_vectors_are_fitted_exactly_with_a_warning() {
+    let context = Context::default();
+    let maps = fitted([grid(0, scattered(5, 1.0)), grid(1, [])], 4, &context);
+    assert!(maps[0].rms_error_m_s < 1e-6 && maps[0].potential_drop.value_v > 0.0);
+    assert_eq!((maps[1].potential_drop.value_v, maps[1].rms_error_m_s), (0.0, 1e32));
+    assert_one_warning(&context, "too few vectors");
+}
+
+#[test]
+fn a_value_that_is_not_finite_spoils_only_its_own_map() {
+    let (nan, context) = (f32::NAN, Context::default());
+    let bad = [
+        vector(nan, 0.0, 0.0, 300.0),
+        vector(80.0, f32::INFINITY, 0.0, 300.0),
+        vector(80.0, 0.0, nan, 300.0),
+        vector(80.0, 0.0, 0.0, nan),
+    ];
+    let grids = bad.into_iter().map(|vector| grid(0, scattered(9, 1.0).chain([vector]))).chain([grid(1, [])]);
+    let maps = mapped(grids, &options(4), &context);
+    assert!(maps.iter().map(|map| map.potential_drop.value_v.is_nan()).eq([true, true, true, true, false]));
+    let mut options = options(4);
+    options.imf = ImfSource::Fixed(Imf::new(0.0, f64::NAN, 0.0));
+    assert!(mapped([grid(0, [])], &options, &context)[0].potential_drop.value_v.is_nan());
+    assert_one_warning(&context, "NaN");
+}
+
+#[test]
+fn a_map_that_cannot_be_fitted_names_its_field_and_time() {
+    let message = |change: fn(&mut Map)| {
+        let (mut map, mut options) = (all(started([grid(0, [])])).remove(0), options(4));
+        change(&mut map);
+        options.order = None;
+        fit_potential([Ok(map)].into_iter(), &options, &Context::default())
+            .next()
+            .unwrap()
+            .unwrap_err()
+            .to_string()
+    };
+    assert_eq!(
+        message(|map| map.order = 3000),
+        "field `fit.order`: expected an order from 1 to 20, found 3000 for the map of 2018-04-11 18:00:00"
+    );
+    assert!(message(|map| map.boundary_deg = f32::NAN).contains("`latmin`"));
+    assert!(message(|map| map.pole_shift_deg[1] = 4.0).contains("`lat.shft`"));
+    assert!(potential_v(&all(started([grid(0, [])]))[0], Magnetic::default()).is_err());
+}
