@@ -10,9 +10,9 @@ use anyhow::{Result, bail};
 use rayon::ThreadPoolBuilder;
 use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 use superdarn::device::{Device, Placement};
-use superdarn::io::{Reader, Tables, Writer};
+use superdarn::io::{Reader, Tables, Untyped, Writer};
 use superdarn::mapping::ImfSource;
-use superdarn::records::{Imf, Untyped};
+use superdarn::records::Imf;
 use superdarn::{Context, Pipeline};
 
 const RUNS: usize = 5;
