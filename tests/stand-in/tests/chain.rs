@@ -117,7 +117,7 @@ fn two_gpus_share_the_batches_and_change_no_bit() {
         pipeline.fit.batch_records = Some(8);
         assert_run_agrees(&pipeline);
     });
-    assert!(matches!(gpu.report().unwrap().launches[..], [2.., 2..]));
+    assert!(matches!(gpu.report().unwrap().launches[..], [(2..), (2..)]));
 }
 
 #[test]
