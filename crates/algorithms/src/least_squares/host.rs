@@ -1,8 +1,9 @@
 //! One problem on the CPU, with faer.
 
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::cholesky::llt;
 use faer::linalg::matmul::matmul;
-use faer::linalg::solvers::DenseSolveCore;
-use faer::{Accum, Mat, MatMut, MatRef, Par, Side};
+use faer::{Accum, Mat, MatMut, MatRef, Par};
 use superdarn_kernels::least_squares::{MAX_VARIANCE_INFLATION, Place};
 
 /// The rows of the normal matrix that are made at a time. At these sizes, faer's own triangular
@@ -42,7 +43,7 @@ fn by_cholesky(augmented: MatRef<'_, f64>) -> Option<Fit> {
     let scales: Vec<f64> = (0..n).map(scale).collect();
     rescale(&mut normal, &scales);
     normal.diagonal_mut().fill(1.0);
-    let mut covariance = normal.submatrix(0, 0, n, n).llt(Side::Lower).ok()?.inverse();
+    let mut covariance = inverse(normal.submatrix_mut(0, 0, n, n))?;
     let is_sound = (0..n).all(|i| covariance[(i, i)] <= MAX_VARIANCE_INFLATION);
     rescale(&mut covariance, &scales);
     let estimates = &covariance * normal.submatrix(n, 0, 1, n).transpose();
@@ -59,6 +60,20 @@ fn normal_matrix(matrix: MatRef<'_, f64>) -> Mat<f64> {
         matmul(normal.submatrix_mut(start, 0, len, end), Accum::Replace, left, right, 1.0, Par::Seq);
     }
     normal
+}
+
+/// The inverse of a positive definite matrix, whose lower triangle is used up.
+fn inverse(mut matrix: MatMut<'_, f64>) -> Option<Mat<f64>> {
+    let n = matrix.nrows();
+    let to_factor = llt::factor::cholesky_in_place_scratch::<f64>(n, Par::Seq, Default::default());
+    let mut scratch = MemBuffer::new(to_factor.or(llt::inverse::inverse_scratch::<f64>(n, Par::Seq)));
+    let (stack, mut inverse) = (MemStack::new(&mut scratch), Mat::zeros(n, n));
+    llt::factor::cholesky_in_place(matrix.as_mut(), Default::default(), Par::Seq, stack, Default::default())
+        .ok()?;
+    llt::inverse::inverse(inverse.as_mut(), matrix.as_ref(), Par::Seq, stack);
+    matrix.copy_from(inverse.transpose());
+    inverse.copy_from_strict_triangular_upper(matrix);
+    Some(inverse)
 }
 
 /// Multiplies the first rows and columns by their scales, where they cross.

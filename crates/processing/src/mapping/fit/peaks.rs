@@ -1,6 +1,6 @@
 //! The potential's zero level, its highest and lowest values, and their errors.
 
-use std::f64::consts::{PI, TAU};
+use std::f64::consts::PI;
 use std::sync::LazyLock;
 
 use superdarn_algorithms::least_squares::Solution;
@@ -13,16 +13,17 @@ use super::Cap;
 use crate::mapping::MapOptions;
 use crate::mapping::flow::term_values;
 
-/// The search covers every fifth meridian.
-const MERIDIANS: usize = 72;
+/// The search covers every fifth meridian: these from 0° to 180°, and their mirror images.
+const MERIDIANS: usize = 37;
 const ORDERS: usize = MapOptions::MAX_ORDER as usize + 1;
 
 /// The sine and cosine of each multiple of each meridian's longitude.
-static WAVES: LazyLock<[[(f64, f64); ORDERS]; MERIDIANS]> =
-    LazyLock::new(|| std::array::from_fn(|n| std::array::from_fn(|m| (m as f64 * lon_rad(n)).sin_cos())));
+static WAVES: LazyLock<[[(f64, f64); ORDERS]; MERIDIANS]> = LazyLock::new(|| {
+    std::array::from_fn(|n| std::array::from_fn(|m| (m as f64 * lon_rad(n as f64)).sin_cos()))
+});
 
-fn lon_rad(meridian: usize) -> f64 {
-    meridian as f64 * TAU / MERIDIANS as f64
+fn lon_rad(meridian: f64) -> f64 {
+    meridian * PI / (MERIDIANS - 1) as f64
 }
 
 /// Sets the constant term so that the boundary is at zero, and finds the peaks.
@@ -63,11 +64,11 @@ struct Search<'a> {
 }
 
 impl Task for Search<'_> {
-    type Output = [(usize, usize); 2];
+    type Output = [(usize, f64); 2];
 
     #[inline(always)]
     fn run<L: Lanes>(self) -> Self::Output {
-        let mut best = [(f64::NEG_INFINITY, (0, 0)); 2];
+        let mut best = [(f64::NEG_INFINITY, (0, 0.0)); 2];
         for (chunk, rings) in self.rings.chunks(L::WIDTH).enumerate() {
             let mut amplitudes = [(L::zero(), L::zero()); ORDERS];
             legendre(
@@ -83,20 +84,24 @@ impl Task for Search<'_> {
             let mut heights = [L::splat(f64::NEG_INFINITY); 2];
             let mut meridians = [L::zero(); 2];
             for (meridian, waves) in WAVES.iter().enumerate() {
-                let mut potential = L::zero();
+                let (mut odd, mut even) = (L::zero(), L::zero());
                 for (&(of_sine, of_cosine), &(sin, cos)) in amplitudes[..=self.order].iter().zip(waves) {
-                    potential = potential + of_sine.mul_add(L::splat(sin), of_cosine * cos);
+                    (odd, even) =
+                        (of_sine.mul_add(L::splat(sin), odd), of_cosine.mul_add(L::splat(cos), even));
                 }
-                for (peak, height) in [potential, -potential].into_iter().enumerate() {
+                // Of this meridian and its mirror image, the sign of the odd part picks the higher.
+                let higher = L::splat(meridian as f64).times_sign_of(odd);
+                let candidates = [(odd.abs() + even, higher), (odd.abs() - even, -higher)];
+                for (peak, (height, meridian)) in candidates.into_iter().enumerate() {
                     let is_better = heights[peak].lt(height);
                     heights[peak] = L::select(is_better, height, heights[peak]);
-                    meridians[peak] = L::select(is_better, L::splat(meridian as f64), meridians[peak]);
+                    meridians[peak] = L::select(is_better, meridian, meridians[peak]);
                 }
             }
             for (peak, best) in best.iter_mut().enumerate() {
                 for lane in 0..rings.len() {
                     if heights[peak].lane(lane) > best.0 {
-                        let place = (chunk * L::WIDTH + lane, meridians[peak].lane(lane) as usize);
+                        let place = (chunk * L::WIDTH + lane, meridians[peak].lane(lane));
                         *best = (heights[peak].lane(lane), place);
                     }
                 }
