@@ -95,6 +95,15 @@ fn errors_are_the_scatter_of_repeated_noisy_fits() {
 }
 
 #[test]
+fn a_vector_exactly_on_the_boundary_adds_only_to_the_misfit() {
+    let edge = vector(60.0, 10.0, 70.0, 500.0);
+    let grids = [grid(0, scattered(400, 1.0)), grid(0, scattered(400, 1.0).chain([edge]))];
+    let maps = fitted(grids, 8, &Context::default());
+    assert!((maps[1].potential_drop.value_v / maps[0].potential_drop.value_v - 1.0).abs() < 1e-9);
+    assert!((maps[1].chi_squared - maps[0].chi_squared - 25.0).abs() < 1e-6);
+}
+
+#[test]
 fn too_few_vectors_are_fitted_exactly_with_a_warning() {
     let context = Context::default();
     let maps = fitted([grid(0, scattered(5, 1.0)), grid(1, [])], 4, &context);

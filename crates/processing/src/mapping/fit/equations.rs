@@ -59,12 +59,15 @@ impl Cap {
 
     /// The equation for the sum of the poleward and eastward flows, each times its weight.
     pub fn component(self, place: Place, (sin, cos): (f64, f64), [poleward, east]: [f64; 2]) -> Component {
+        // RST quirk (`CnvMapVlosMatrix`): exactly on the boundary every slope is zero, so a vector
+        // there adds only to the misfit. Dividing by the sine would make noise of that zero.
+        let per_slope = if cos == -1.0 { 0.0 } else { self.stretch() / sin };
         Component {
             cos_colatitude: cos,
             cos_lon: place.cos_lon,
             sin_lon: place.sin_lon,
             per_lon_slope: -poleward * place.drift_m_s / place.sin_colatitude,
-            per_colatitude_slope: -east * place.drift_m_s * self.stretch() / sin,
+            per_colatitude_slope: -east * place.drift_m_s * per_slope,
             measured: 0.0,
         }
     }
