@@ -8,7 +8,7 @@ use superdarn::{Context, Hemisphere, MapOptions, Simulation};
 use crate::support::*;
 
 const NORTH: &[i16] = &[1, 3, 5, 6, 7, 8, 9, 10, 64, 65, 66, 90];
-const SOUTH: &[i16] = &[4, 11, 12, 13, 14, 15, 18, 19, 20, 22, 96, 97];
+const SOUTH: &[i16] = &[4, 11, 12, 13, 14, 15, 18, 19, 20, 22, 24, 96];
 
 fn first_map(simulation: &Simulation, stations: &[i16]) -> Map {
     let (context, mut options) = (Context::default(), MapOptions::default());
