@@ -1,4 +1,7 @@
-//! The stages of the SuperDARN chain.
+//! The stages of the SuperDARN chain, and the pipeline that runs them over files.
+//!
+//! A stage is a function over an iterator of records, and opens no files. The `superdarn` crate
+//! re-exports all of this, and has examples.
 
 mod batching;
 mod context;
