@@ -4,6 +4,9 @@
 //! result is the correctly rounded one, as nearly every one of glibc's is. The fits subtract close
 //! numbers, and a plain one-unit error would now and then reach the last bit of a stored `f32`.
 //! The polynomials are Chebyshev fits, lowest power first.
+//!
+//! A whole `ln` or `atan2` is too long a chain for a core to overlap with the next. So each also
+//! comes in two halves, for a caller to run in two loops.
 
 use core::f64::consts::{FRAC_PI_2, FRAC_PI_4, LOG2_E, LOG10_E, PI, SQRT_2};
 
@@ -98,10 +101,21 @@ fn with_log_specials<L: Lanes>(x: L, logarithm: L) -> L {
 /// The natural logarithm of a positive, normal `x`, and what rounding took from it. NaN gives NaN.
 #[inline(always)]
 pub fn ln_with_error<L: Lanes>(x: L) -> (L, L) {
+    finish_ln(begin_ln(x))
+}
+
+/// The first half of [`ln_with_error`].
+#[inline(always)]
+pub(crate) fn begin_ln<L: Lanes>(x: L) -> [L; 3] {
     let (exponent, mantissa) = split_exponent(x, x * SQRT_2);
-    // With s = f / (2 + f): ln(1 + f) = f - f²/2 + s (f²/2 + s² series(s²)).
     let f = mantissa - 1.0;
-    let s = f / (f + 2.0);
+    [exponent, f, f / (f + 2.0)]
+}
+
+/// Its second half.
+#[inline(always)]
+pub(crate) fn finish_ln<L: Lanes>([exponent, f, s]: [L; 3]) -> (L, L) {
+    // With s = f / (2 + f): ln(1 + f) = f - f²/2 + s (f²/2 + s² series(s²)).
     let s2 = s * s;
     let half_square = f * 0.5 * f;
     let square_error = (f * 0.5).neg_mul_add(f, half_square);
@@ -139,7 +153,13 @@ pub fn exp<L: Lanes>(x: L) -> L {
 /// The angle of the point (`x`, `y`), from -π to π.
 #[inline(always)]
 pub fn atan2<L: Lanes>(y: L, x: L) -> L {
-    let (one, pi_rest) = (L::splat(1.0), PI_REST / PI);
+    finish_atan2(begin_atan2(y, x))
+}
+
+/// The first half of [`atan2`].
+#[inline(always)]
+pub(crate) fn begin_atan2<L: Lanes>(y: L, x: L) -> [L; 7] {
+    let one = L::splat(1.0);
     let (across, up) = (x.abs().at_most(1e300), y.abs().at_most(1e300));
     let steep = across.lt(up);
     let (short, long) = (L::select(steep, across, up), L::select(steep, up, across));
@@ -152,20 +172,27 @@ pub fn atan2<L: Lanes>(y: L, x: L) -> L {
     let base_rest =
         centre * L::select(past_three_quarters, L::splat(PI_REST / 4.0), L::splat(2.0 * ATAN_HALF.1));
     let (numerator, denominator) = (centre.neg_mul_add(long, short), centre.mul_add(short, long));
+
+    // The first octant's angle is to be reflected into the half plane.
+    let x_sign = one.times_sign_of(x);
+    let axis =
+        L::select(steep, L::splat(FRAC_PI_2), x_sign.neg_mul_add(L::splat(FRAC_PI_2), L::splat(FRAC_PI_2)));
+    [numerator, denominator, base, base_rest, axis, L::select(steep, -x_sign, x_sign), y]
+}
+
+/// Its second half.
+#[inline(always)]
+pub(crate) fn finish_atan2<L: Lanes>(
+    [numerator, denominator, base, base_rest, axis, direction, y]: [L; 7],
+) -> L {
     let reciprocal = denominator.recip();
     let t = numerator * reciprocal;
     let t2 = t * t;
     let t_error = t.neg_mul_add(denominator, numerator) * t2.neg_mul_add(reciprocal, reciprocal);
     let tail = (t * t2).mul_add(polynomial(t2, &ATAN_SERIES), t_error + base_rest);
     let (octant, octant_error) = exact_sum(base, t);
-
-    // Reflect the first octant's angle into the half plane.
-    let x_sign = one.times_sign_of(x);
-    let axis =
-        L::select(steep, L::splat(FRAC_PI_2), x_sign.neg_mul_add(L::splat(FRAC_PI_2), L::splat(FRAC_PI_2)));
-    let direction = L::select(steep, -x_sign, x_sign);
     let (head, head_error) = exact_sum(axis, direction * octant);
-    let rest = direction.mul_add(octant_error + tail, axis.mul_add(L::splat(pi_rest), head_error));
+    let rest = direction.mul_add(octant_error + tail, axis.mul_add(L::splat(PI_REST / PI), head_error));
     (head + rest).times_sign_of(y)
 }
 

@@ -70,6 +70,21 @@ proptest! {
 }
 
 #[test]
+fn records_that_differ_only_in_a_name_a_type_or_where_a_text_ends_are_told_apart() {
+    let text = |name, text: &str| Field::new(name, [], Values::Text(vec![text.into()]));
+    let records = [
+        [text("a", "xy"), text("b", "z"), Field::new("c", [], Values::I32(vec![1]))],
+        [text("a", "xy"), text("b", "z"), Field::new("c", [], Values::F32(vec![1.0]))],
+        [text("a", "xy"), text("b", "z"), Field::new("d", [], Values::F32(vec![1.0]))],
+        [text("a", ""), text("b", "\u{1}\u{1}z"), Field::new("d", [], Values::F32(vec![1.0]))],
+        [text("a", "xy"), text("b", "z"), text("d", "abc")],
+        [text("a", "xy"), text("b", "z"), text("d", "abcdef")],
+    ];
+    let records = records.map(|fields| Untyped(fields.into()));
+    assert_eq!(reread(&records), records);
+}
+
+#[test]
 fn an_older_file_reads_as_zeros_where_it_lacks_fields() {
     let mut fit = fit(rawacfs(&simulation(1), SASKATOON)).remove(0);
     let mut older: Vec<Untyped> = all(reader(encode(std::slice::from_ref(&fit))));

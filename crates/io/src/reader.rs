@@ -6,6 +6,7 @@ use std::marker::PhantomData;
 use std::path::Path;
 use std::sync::Arc;
 
+use superdarn_core::pool::{Pool, Pooled};
 use superdarn_core::timing::Stage;
 use superdarn_core::{Error, Result};
 
@@ -19,6 +20,7 @@ use crate::formats::{self, Record};
 pub struct Reader<T> {
     blocks: Blocks,
     path: Arc<Path>,
+    indices: Pool<Index>,
     batch: Option<Batch<T>>,
 }
 
@@ -33,7 +35,7 @@ impl<T: Record> Reader<T> {
     pub fn new(input: impl Read + Send + 'static, name: impl AsRef<Path>) -> Result<Self> {
         let path: Arc<Path> = name.as_ref().into();
         let input = decompress(input).map_err(|error| Error::from(error).in_file(&path))?;
-        Ok(Self { blocks: Blocks::new(input), path, batch: None })
+        Ok(Self { blocks: Blocks::new(input), path, indices: Pool::default(), batch: None })
     }
 
     /// The name that errors give the input.
@@ -77,7 +79,7 @@ impl<T: Record> Reader<T> {
         Some(block.map(|block| Batch {
             block,
             path: Arc::clone(&self.path),
-            index: Index::default(),
+            index: self.indices.take(),
             decoded: 0,
             offset: 0,
             record: PhantomData,
@@ -99,7 +101,7 @@ impl<T: Record> Iterator for Reader<T> {
 pub struct Batch<T> {
     block: Block,
     path: Arc<Path>,
-    index: Index,
+    index: Pooled<Index>,
     decoded: usize,
     offset: usize,
     record: PhantomData<T>,

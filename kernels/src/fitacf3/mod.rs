@@ -2,6 +2,8 @@
 //!
 //! Each lane fits one range gate. Every sum runs over the lags in their stored order, and lags that
 //! a lane rejects add exact zeros, so the bits do not depend on which gates share a vector.
+//!
+//! The work is cut into many loops with short bodies, so that a core overlaps successive lags.
 
 use core::f64::consts::LN_10;
 use core::ops::IndexMut;
@@ -143,6 +145,8 @@ pub struct Scratch<L> {
     /// The value's standard deviation; zero where the lag is left out.
     sigma: L,
     variance: Divisor<L>,
+    /// What one loop over the lags leaves for the next.
+    pending: [L; 7],
 }
 
 impl<L: Lanes> Default for Scratch<L> {
@@ -158,6 +162,7 @@ impl<L: Lanes> Default for Scratch<L> {
             alternative: zero,
             sigma: zero,
             variance,
+            pending: [zero; 7],
         }
     }
 }

@@ -13,28 +13,29 @@ pub fn sky_noise(sounding: &Sounding, lag0_power: &[f32]) -> f64 {
     if sounding.averages <= 0.0 {
         return 1.0;
     }
-    // The weakest gates in ascending order, with NaN for places that no number has taken.
-    let mut weakest = [f32::NAN; QUIET_GATES];
-    let mut silent = 0;
-    for &power in lag0_power {
-        if power == 0.0 {
-            silent += 1;
-        } else if power < weakest[QUIET_GATES - 1] || weakest[QUIET_GATES - 1].is_nan() {
+    // The weakest gates in ascending order. Far gates tend to be weak, so starting there moves fewer.
+    let mut weakest = [f32::INFINITY; QUIET_GATES];
+    let (mut silent, mut unknown) = (0, 0);
+    for &power in lag0_power.iter().rev() {
+        silent += usize::from(power == 0.0);
+        unknown += usize::from(power.is_nan());
+        if (power < weakest[QUIET_GATES - 1]) & (power != 0.0) {
             let mut carried = power;
             for slot in &mut weakest {
                 let kept = *slot;
-                let displaces = carried < kept || kept.is_nan();
-                *slot = if displaces { carried } else { kept };
-                carried = if displaces { kept } else { carried };
+                *slot = if carried < kept { carried } else { kept };
+                carried = if kept < power { power } else { kept };
             }
         }
     }
+    // NaN sorts last, so it counts only when the numbers run out.
+    let numbers = lag0_power.len() - silent - unknown;
 
     let (mut total, mut count) = (0.0, 0u32);
     for (rank, &power) in weakest.iter().enumerate() {
         let rank_among_all = if power < 0.0 { rank } else { rank + silent };
         if rank_among_all < lag0_power.len() / 3 {
-            total += f64::from(power);
+            total += if rank < numbers { power.into() } else { f64::NAN };
             count += 1;
         }
     }

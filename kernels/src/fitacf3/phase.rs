@@ -1,4 +1,6 @@
 //! Phase unwrapping, and the fits to the phase of the ACF and the XCF.
+//!
+//! Sums that only choose whole turns, or the better of two fits, need not round as RST's do.
 
 use core::f64::consts::{PI, TAU};
 
@@ -19,8 +21,11 @@ pub(super) fn fit_acf<L: Lanes>(
     measure(lags, acf, scratch);
     let samples = 2.0 * period.sounding.averages;
     for (index, lag) in lags.iter().enumerate() {
+        scratch[index].pending[0] = math::exp(-decay_rate.abs() * lag.time_s);
+    }
+    for index in 0..lags.len() {
         let slot = &mut scratch[index];
-        let correlation = math::exp(-decay_rate.abs() * lag.time_s);
+        let correlation = slot.pending[0];
         let sigma = ((slot.interference * correlation.square().recip() - 1.0) / samples).sqrt();
         slot.sigma = sigma.or_zero(L::zero().lt(slot.listening));
     }
@@ -39,10 +44,10 @@ pub(super) fn fit_acf<L: Lanes>(
     let (wrapped_slope, unwrapped_slope) = (wrapped.slope_through_origin(), unwrapped.slope_through_origin());
     let (mut wrapped_misfit, mut unwrapped_misfit) = (L::zero(), L::zero());
     for (index, &Lag { time_s: t, .. }) in lags.iter().enumerate() {
-        let slot = &scratch[index];
-        wrapped_misfit = wrapped_misfit + slot.variance.divide((wrapped_slope * t - slot.value).square());
+        let (slot, weight) = (&scratch[index], scratch[index].variance.reciprocal());
+        wrapped_misfit = (wrapped_slope * t - slot.value).square().mul_add(weight, wrapped_misfit);
         unwrapped_misfit =
-            unwrapped_misfit + slot.variance.divide((unwrapped_slope * t - slot.alternative).square());
+            (unwrapped_slope * t - slot.alternative).square().mul_add(weight, unwrapped_misfit);
     }
     let better = unwrapped_misfit.lt(wrapped_misfit);
     let slope = L::select(better, unwrapped_slope, wrapped_slope);
@@ -73,13 +78,14 @@ pub(super) fn fit_xcf<L: Lanes>(
     let lag0_phase = measure(lags, xcf, scratch);
     give_first_lag_the_seconds_weight(lags.len(), scratch);
 
-    let mut sums = Sums::new();
+    let (mut moment, mut inertia) = (L::zero(), L::zero());
     for (index, &Lag { time_s: t, .. }) in lags.iter().enumerate() {
         let slot = &mut scratch[index];
         slot.value = nearest_turn(slot.value, acf_slope * t);
-        sums.add(t, t * t, slot.value, slot.variance);
+        let lever = slot.variance.reciprocal() * t;
+        (moment, inertia) = (lever.mul_add(slot.value, moment), lever.mul_add(L::splat(t), inertia));
     }
-    let slope = sums.slope_through_origin();
+    let slope = moment / inertia;
 
     let mut sums = Sums::new();
     for (index, &Lag { time_s: t, .. }) in lags.iter().enumerate() {
@@ -103,11 +109,14 @@ fn measure<L: Lanes>(
     products: &Rows<'_, [f32; 2]>,
     scratch: &mut (impl ScratchMemory<L> + ?Sized),
 ) -> L {
+    for index in 0..lags.len() {
+        let (real, imaginary) = products.at::<L>(index);
+        scratch[index].pending = math::begin_atan2(imaginary, real);
+    }
     let mut phase = L::zero();
     for index in (0..lags.len()).rev() {
-        let (real, imaginary) = products.at::<L>(index);
-        phase = math::atan2(imaginary, real);
         let slot = &mut scratch[index];
+        phase = math::finish_atan2(slot.pending);
         slot.value = phase.or_zero(L::zero().lt(slot.listening));
     }
     phase
@@ -124,9 +133,9 @@ fn slope_between_neighbours<L: Lanes>(lags: &[Lag], scratch: &(impl ScratchMemor
         let received = L::zero().lt(slot.listening);
         let step = slot.value - last_phase;
         let counted = received & step.abs().lt(L::splat(PI));
-        let variance = Divisor::new(((slot.sigma + last_sigma) * 0.5).square());
-        slopes = slopes + (variance.divide(step) / (time - last_time)).or_zero(counted);
-        weights = weights + variance.reciprocal().or_zero(counted);
+        let weight_per_s = ((slot.sigma + last_sigma).square() * (time - last_time)).recip();
+        slopes = slopes + (weight_per_s * step).or_zero(counted);
+        weights = weights + (weight_per_s * (time - last_time)).or_zero(counted);
         last_phase = L::select(received, slot.value, last_phase);
         last_sigma = L::select(received, slot.sigma, last_sigma);
         last_time = L::select(received, time, last_time);

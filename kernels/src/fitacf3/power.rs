@@ -49,14 +49,13 @@ pub(super) fn fit<L: Lanes>(
 
     let has_averages = L::mask(period.sounding.averages > 0.0);
     let samples = L::splat(2.0 * period.sounding.averages);
-    let log_fluctuation = math::ln(lag0_power * 2.0 / samples.sqrt());
+    let fluctuation = lag0_power * 2.0 / samples.sqrt();
+    let log_fluctuation = math::ln(fluctuation);
     let (by_samples, by_lag0_power) = (Divisor::new(samples), Divisor::new(lag0_power));
 
-    // The values come from weights in power, and their errors from weights in log power.
-    let (mut values, mut errors) = (Decay([Sums::new(); 2]), Decay([Sums::new(); 2]));
-    let (mut count, mut first_log_power) = (L::zero(), L::zero());
-    let (mut above_fluctuation, mut varies) = (L::mask(true), L::mask(false));
-    let mut lags_reached = 0;
+    // An ACF ends at its first lag that has faded. Logarithms decide that, and none are needed past
+    // the lag where every lane's power says so.
+    let (mut may_go_on, mut lags_reached) = (L::mask(true), 0);
     for (index, lag) in lags.iter().enumerate() {
         let [first, second] = lag.pulses;
         let own_share = lag0_power.square()
@@ -64,33 +63,56 @@ pub(super) fn fit<L: Lanes>(
         let slot = &mut scratch[index];
         slot.interference = own_share.recip();
         slot.listening = L::from_fn(|lane| listening.rows[lane][index].into());
-        if !above_fluctuation.any() {
-            continue;
-        }
-
         let (real, imaginary) = acf.at::<L>(index);
         let power = (real.square() + imaginary.square()).sqrt();
-        let (log_power, log_error) = math::ln_with_error(power);
         let measured = L::zero().lt(slot.listening) & !power.le(L::zero());
-        let faded = L::splat(MIN_OWN_POWER_SHARE).le(own_share) & log_power.le(log_fluctuation);
-        above_fluctuation = above_fluctuation & !(measured & faded & has_averages);
-        let kept = measured & above_fluctuation;
+        let can_end = measured & has_averages & L::splat(MIN_OWN_POWER_SHARE).le(own_share);
+        slot.pending[3..6].copy_from_slice(&[
+            power,
+            L::splat(1.0).or_zero(measured),
+            L::splat(1.0).or_zero(can_end),
+        ]);
+        may_go_on = may_go_on & !(can_end & power.le(fluctuation));
+        lags_reached += usize::from(may_go_on.any());
+    }
+    for index in 0..lags_reached {
+        let slot = &mut scratch[index];
+        let power = slot.pending[3];
+        slot.pending[..3].copy_from_slice(&math::begin_ln(power));
+        slot.sigma =
+            lag0_power * by_samples.divide(by_lag0_power.divide(power).square() + slot.interference).sqrt();
+    }
+    for index in 0..lags_reached {
+        let slot = &mut scratch[index];
+        let [exponent, fraction, ratio, ..] = slot.pending;
+        (slot.value, slot.alternative) = math::finish_ln([exponent, fraction, ratio]);
+    }
+
+    let (mut count, mut first_log_power) = (L::zero(), L::zero());
+    let (mut above_fluctuation, mut varies) = (L::mask(true), L::mask(false));
+    for index in 0..lags_reached {
+        let slot = &mut scratch[index];
+        let ([_, _, _, power, measured, can_end, _], log_power, log_error) =
+            (slot.pending, slot.value, slot.alternative);
+        above_fluctuation = above_fluctuation & !(L::zero().lt(can_end) & log_power.le(log_fluctuation));
+        let kept = L::zero().lt(measured) & above_fluctuation;
 
         first_log_power = L::select(count.eq(L::zero()), log_power, first_log_power);
         varies = varies | (kept & !log_power.eq(first_log_power));
         count = count + L::splat(1.0).or_zero(kept);
 
-        let sigma =
-            lag0_power * by_samples.divide(by_lag0_power.divide(power).square() + slot.interference).sqrt();
         // RST takes the exponential of the rounded logarithm, which is not quite the power.
-        let log_sigma = sigma / power.neg_mul_add(log_error, power);
+        slot.alternative = (slot.sigma / power.neg_mul_add(log_error, power)).or_zero(kept);
         slot.value = log_power.or_zero(kept);
-        slot.sigma = sigma.or_zero(kept);
-        slot.alternative = log_sigma.or_zero(kept);
-        lags_reached = index + 1;
+        slot.sigma = slot.sigma.or_zero(kept);
     }
+
+    // The values come from weights in power, and their errors from weights in log power.
+    let (mut values, mut errors) = (Decay([Sums::new(); 2]), Decay([Sums::new(); 2]));
     for (index, lag) in lags[..lags_reached].iter().enumerate() {
         values.add(lag.time_s, scratch[index].value, scratch[index].sigma);
+    }
+    for (index, lag) in lags[..lags_reached].iter().enumerate() {
         errors.add(lag.time_s, L::zero(), scratch[index].alternative);
     }
 

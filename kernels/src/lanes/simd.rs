@@ -58,6 +58,17 @@ impl Isa {
         levels.into_iter().flatten().map(Self)
     }
 
+    /// This instruction set, but AVX2 in place of AVX-512. Work that cannot fill the wider vectors is
+    /// slower with them, on cores that lower their clock or close a port to run them.
+    #[must_use]
+    pub fn up_to_256_bits(self) -> Self {
+        match self.0 {
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx512(simd) => Self(Level::Avx2(*simd)),
+            _ => self,
+        }
+    }
+
     /// Runs the task with this instruction set's lanes.
     pub fn run<T: Task>(self, task: T) -> T::Output {
         match self.0 {

@@ -17,6 +17,8 @@ struct Entry {
     name_end: u32,
     values: u32,
     end: u32,
+    /// The first byte of its name.
+    initial: u8,
     code: u8,
     rank: u8,
     taken: bool,
@@ -24,7 +26,41 @@ struct Entry {
 
 /// Reusable memory for [`Fields`].
 #[derive(Default)]
-pub struct Index(Vec<Entry>);
+pub struct Index {
+    entries: Vec<Entry>,
+    /// The scalars of an earlier record, whose entries are the first. Most records have the same.
+    template: Template,
+}
+
+/// A run of scalars, and which of its bytes are names and types and not values.
+#[derive(Default)]
+struct Template {
+    scalars: usize,
+    bytes: Vec<u8>,
+    mask: Vec<u8>,
+}
+
+impl Template {
+    fn set(&mut self, record: &[u8], scalars: &[Entry]) {
+        self.scalars = scalars.len();
+        self.bytes.clear();
+        self.bytes
+            .extend_from_slice(&record[..scalars.last().map_or(HEADER_BYTES, |last| last.end as usize)]);
+        self.mask.clear();
+        self.mask.resize(self.bytes.len(), 0);
+        scalars.iter().for_each(|entry| self.mask[entry.name as usize..entry.values as usize].fill(!0));
+    }
+
+    /// Whether a record's scalars lie where the template's do.
+    fn fits(&self, record: &[u8], scalars: &[Entry]) -> bool {
+        let masked =
+            record.iter().zip(&self.bytes).zip(&self.mask).map(|((own, other), mask)| (own ^ other) & mask);
+        let ends_alike = |text: &Entry| find_nul(record, text.values as usize) == Some(text.end as usize - 1);
+        record.len() >= self.bytes.len()
+            && masked.fold(0, |any, difference| any | difference) == 0
+            && scalars.iter().filter(|entry| entry.code == TEXT).all(ends_alike)
+    }
+}
 
 /// The fields of one record. Those that nobody takes are its unknown fields.
 pub struct Fields<'a> {
@@ -108,18 +144,24 @@ fn locate(bytes: &[u8], name: usize, is_array: bool) -> Result<Entry, &'static s
         None if code == TEXT => (0..count).try_fold(values, |start, _| Some(find_nul(bytes, start)? + 1)),
         None => return Err("its type is unknown"),
     };
+    let initial = bytes[name];
     let [name, name_end, values, end] =
         [name, name_end, values, end.ok_or(TOO_LONG)?].map(|offset| offset as u32);
-    Ok(Entry { name, name_end, values, end, code, rank: rank as u8, taken: false })
+    Ok(Entry { name, name_end, values, end, initial, code, rank: rank as u8, taken: false })
 }
 
 impl<'a> Fields<'a> {
     /// Locates the fields of a record whose header has been checked.
     pub fn parse(bytes: &'a [u8], index: &'a mut Index) -> Result<Self> {
         let [scalars, arrays] = [8, 12].map(|offset| word(bytes, offset).unwrap_or(0));
-        index.0.clear();
-        let mut offset = HEADER_BYTES;
-        for number in 0..scalars + arrays {
+        let Index { entries, template } = index;
+        let is_known =
+            scalars > 0 && scalars == template.scalars && template.fits(bytes, &entries[..scalars]);
+        template.scalars = if is_known { scalars } else { 0 };
+        entries.truncate(template.scalars);
+        entries.iter_mut().for_each(|entry| entry.taken = false);
+        let mut offset = entries.last().map_or(HEADER_BYTES, |last| last.end as usize);
+        for number in entries.len()..scalars + arrays {
             let entry = locate(bytes, offset, number >= scalars).map_err(|problem| {
                 let name = bytes[offset..].iter().take(40).take_while(|&&byte| byte != 0);
                 Error::field(
@@ -128,9 +170,12 @@ impl<'a> Fields<'a> {
                 )
             })?;
             offset = entry.end as usize;
-            index.0.push(entry);
+            entries.push(entry);
         }
-        Ok(Self { bytes, entries: &mut index.0, cursor: 0 })
+        if !is_known {
+            template.set(bytes, &entries[..scalars]);
+        }
+        Ok(Self { bytes, entries, cursor: 0 })
     }
 
     #[inline(always)]
@@ -146,9 +191,13 @@ impl<'a> Fields<'a> {
 
     #[inline(never)]
     fn search(&self, name: &str) -> Option<usize> {
-        (self.cursor..self.entries.len())
-            .chain(0..self.cursor)
-            .find(|&at| self.is_named(&self.entries[at], name))
+        let starts_alike =
+            |entry: &Entry| name.as_bytes().first().is_none_or(|&first| entry.initial == first);
+        let find = |entries: &[Entry]| {
+            entries.iter().position(|entry| starts_alike(entry) && self.is_named(entry, name))
+        };
+        let (before, after) = self.entries.split_at(self.cursor);
+        find(after).map(|at| self.cursor + at).or_else(|| find(before))
     }
 
     /// Whether there is a field of this name.

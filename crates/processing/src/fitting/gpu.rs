@@ -10,7 +10,7 @@ use super::{Fitacf3, Workspace, constants, record};
 
 /// Threads in a block, enough for the gates of most records at once.
 const THREADS: u32 = 128;
-/// A block takes this many records in turn, which keeps scratch memory near the size of the input.
+/// A block takes this many records in turn, which keeps scratch memory to a few times the input.
 const RECORDS_PER_BLOCK: usize = 4;
 
 /// What a launch writes.

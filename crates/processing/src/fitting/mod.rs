@@ -61,7 +61,8 @@ pub fn fit<I: IntoIterator<Item = Result<Rawacf>>>(
 }
 
 fn batch_records(options: &FitOptions, context: &Context) -> usize {
-    let on_gpu = |bytes| GPU_BATCH_RECORDS.min(bytes / (4 * RECORD_BYTES));
+    // With scratch memory and results, a record takes several times its size.
+    let on_gpu = |bytes| GPU_BATCH_RECORDS.min(bytes / (6 * RECORD_BYTES));
     options.batch_records.unwrap_or(context.gpu_bytes_per_batch().map_or(CPU_BATCH_RECORDS, on_gpu)).max(1)
 }
 

@@ -95,7 +95,7 @@ impl Kernel for Gridding<'_> {
 
     fn cpu(mut self, isa: Isa) -> Result<(), DeviceError> {
         self.prepare(&Device::cpu_with(isa))?;
-        isa.run(self)
+        isa.up_to_256_bits().run(self)
     }
 
     fn gpu(mut self, launcher: &Launcher<'_>) -> Result<(), DeviceError> {
