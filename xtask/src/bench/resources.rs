@@ -7,7 +7,8 @@ use super::{Bench, stopwatch, table};
 
 const FIT: &str = r#""$SUPERDARN" fit "$IN"/* -o out.fitacf"#;
 const JOINED_FILES: usize = 10;
-const DAYS: usize = 6;
+/// Even the shorter run has a day for each thread to map.
+const DAYS: [usize; 2] = [3, 12];
 
 /// `superdarn info` does little but decode.
 pub fn bzip2(bench: &Bench) -> Result<()> {
@@ -53,8 +54,8 @@ pub fn memory(bench: &Bench) -> Result<()> {
     let works = [
         ("`fit`, one compressed file".to_owned(), FIT, inputs.compressed(1)?),
         (format!("`fit`, {JOINED_FILES} such files joined"), FIT, inputs.compressed(JOINED_FILES)?),
-        ("`run`, two hours of two radars".to_owned(), RUN, inputs.days(1)?),
-        (format!("`run`, the same on each of {DAYS} days"), RUN, inputs.days(DAYS)?),
+        (format!("`run`, two hours of two radars on each of {} days", DAYS[0]), RUN, inputs.days(DAYS[0])?),
+        (format!("`run`, the same on each of {} days", DAYS[1]), RUN, inputs.days(DAYS[1])?),
     ];
     table::start("Peak resident memory on two threads.", &["Work", "Time, s", "Memory, MB"]);
     for (name, script, input) in works {
