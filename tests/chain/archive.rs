@@ -30,6 +30,9 @@ fn each_day_and_hemisphere_gets_the_map_that_the_stages_would_make() {
         write(input.path(), name, station, day, minute);
     }
     fs::write(input.path().join("notes.txt"), "not data").unwrap();
+    write(input.path(), ".snapshot/b-earlier.rawacf", SASKATOON, 11, 0);
+    #[cfg(unix)]
+    std::os::unix::fs::symlink("nowhere", input.path().join("broken.txt")).unwrap();
     let pipeline = Pipeline::new(Context::default());
     let outputs = pipeline.run(&[input.path().into()], &output).unwrap();
 

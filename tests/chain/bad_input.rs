@@ -107,3 +107,17 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_second_radar_in_a_grid_is_an_error_that_names_its_record() {
+    let mut fits = fit(RECORDS.clone());
+    fits[40].sounding.station = 6;
+    let outcome = Pipeline::new(CONTEXT.clone())
+        .grid_files([Ok(reader(encode(&fits)))], Writer::new(Vec::new(), "out"));
+    assert!(
+        outcome
+            .unwrap_err()
+            .to_string()
+            .starts_with("day.dmap: record 41: field `stid`: expected station 5, found 6")
+    );
+}

@@ -9,10 +9,15 @@ use std::thread;
 
 use rayon::iter::{ParallelBridge, ParallelIterator};
 
-use crate::timing;
+use crate::timing::{self, Stage};
 
 /// The number of [`try_for_each`] items in progress. They share the look-ahead between them.
 static DRIVERS: AtomicUsize = AtomicUsize::new(0);
+
+/// The number of jobs that have been offered to other threads, and that none has looked at yet.
+static OFFERS: AtomicUsize = AtomicUsize::new(0);
+/// Enough for every stage of the longest chain to fill its window.
+const OFFERS_PER_THREAD: usize = 32;
 
 /// Runs `work` on the items, as many at once as there are threads, and stops at the first error.
 ///
@@ -85,8 +90,7 @@ where
         for input in self.inputs.by_ref().take(share.saturating_sub(self.jobs.len())) {
             let job = Arc::new(Job { state: Mutex::new(State::Queued(input)), finished: Condvar::new() });
             self.jobs.push_back(Arc::clone(&job));
-            let work = Arc::clone(&self.work);
-            rayon::spawn_fifo(move || timing::charge(stage, || job.run(&*work)));
+            offer(&job, &self.work, stage);
         }
         let oldest = self.jobs.pop_front()?;
         for job in std::iter::once(&oldest).chain(&self.jobs) {
@@ -97,6 +101,28 @@ where
         }
         Some(timing::charge(None, || oldest.wait()))
     }
+}
+
+/// Lets an idle thread do a job before its owner gets to it.
+///
+/// While every thread drives a chain of its own, none looks at the offers. So they are limited in
+/// number and keep nothing alive, or memory would grow with the length of the run.
+fn offer<T, U>(job: &Arc<Job<T, U>>, work: &Arc<dyn Fn(T) -> U + Send + Sync>, stage: Option<Stage>)
+where
+    T: Send + 'static,
+    U: Send + 'static,
+{
+    if OFFERS.load(Relaxed) >= OFFERS_PER_THREAD * rayon::current_num_threads() {
+        return;
+    }
+    OFFERS.fetch_add(1, Relaxed);
+    let (job, work) = (Arc::downgrade(job), Arc::downgrade(work));
+    rayon::spawn_fifo(move || {
+        OFFERS.fetch_sub(1, Relaxed);
+        if let (Some(job), Some(work)) = (job.upgrade(), work.upgrade()) {
+            timing::charge(stage, || job.run(&*work));
+        }
+    });
 }
 
 impl<I: Iterator, U> Drop for OrderedMap<I, U> {
@@ -152,6 +178,7 @@ impl<T, U> Job<T, U> {
 #[cfg(test)]
 mod tests {
     use std::cell::Cell;
+    use std::sync::Barrier;
 
     use rayon::iter::IntoParallelIterator;
 
@@ -176,6 +203,22 @@ mod tests {
             pulled.get()
         });
         assert_eq!(pulled, 6);
+    }
+
+    #[test]
+    fn a_finished_chain_is_freed_while_every_thread_is_busy() {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
+        let (started, finished) = (Barrier::new(2), Barrier::new(2));
+        let holders = pool.broadcast(|_| {
+            started.wait();
+            let buffers = Arc::new(0);
+            let lent = Arc::clone(&buffers);
+            ordered_map(0..100, move |n| n + *lent).count();
+            let holders = Arc::strong_count(&buffers);
+            finished.wait();
+            holders
+        });
+        assert_eq!(holders, [1, 1]);
     }
 
     #[test]

@@ -1,13 +1,17 @@
 //! Columns of numbers in text, as programs, people and spreadsheets write them.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 use std::str::FromStr;
 
 use superdarn_core::{Error, Result};
 
-/// The text of a file. Bytes that are not UTF-8 can only be in comments, so they are replaced.
+/// The text of a file, which may be compressed. Bytes that are not UTF-8 can only be in comments, so they are replaced.
 pub fn read(path: &Path) -> Result<String> {
-    let bytes = std::fs::read(path).map_err(|error| Error::from(error).in_file(path))?;
+    let mut bytes = Vec::new();
+    let read = File::open(path).and_then(crate::decompress).and_then(|mut file| file.read_to_end(&mut bytes));
+    read.map_err(|error| Error::from(error).in_file(path))?;
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 

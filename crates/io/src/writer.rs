@@ -63,6 +63,9 @@ impl<'a> Writer<'a> {
                 .prefix(".superdarn-")
                 .make_in(folder, |path| File::create_new(path))?;
             let (file, draft) = draft.into_parts();
+            if let Ok(earlier) = fs::metadata(&target) {
+                file.set_permissions(earlier.permissions())?;
+            }
             Ok((file, Some((draft, target))))
         };
         let (file, draft) = open().map_err(|error: std::io::Error| Error::from(error).in_file(path))?;

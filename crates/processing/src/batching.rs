@@ -1,5 +1,6 @@
 //! Grouping a stream of records for threads and devices, and taking the groups apart again.
 
+use superdarn_core::device::Device;
 use superdarn_core::{Error, ErrorKind, Result};
 
 /// Groups records into batches of up to `len`. An error ends a batch and follows it.
@@ -30,16 +31,25 @@ pub fn flatten<T>(batches: impl Iterator<Item = Result<Vec<T>>>) -> impl Iterato
     })
 }
 
-/// Does `work` on all the items, in smaller runs for as long as the GPU's memory is too short.
-pub fn shrinking<T>(mut items: &[T], mut work: impl FnMut(&[T]) -> Result<()>) -> Result<()> {
+/// Does `work` on all the items, in smaller runs for as long as the GPU's memory is too short. An item
+/// that does not fit even alone, as when other threads hold the memory, is done on the CPU.
+pub fn shrinking<T>(
+    mut items: &[T],
+    device: &Device,
+    mut work: impl FnMut(&[T], &Device) -> Result<()>,
+) -> Result<()> {
     let mut len = items.len();
     while !items.is_empty() {
         let (run, rest) = items.split_at(len.min(items.len()));
-        match work(run) {
-            Ok(()) => items = rest,
-            Err(error) if is_out_of_memory(&error) && run.len() > 1 => len = run.len() / 2,
-            Err(error) => return Err(error),
+        match work(run, device) {
+            Err(error) if is_out_of_memory(&error) && run.len() > 1 => {
+                len = run.len() / 2;
+                continue;
+            }
+            Err(error) if is_out_of_memory(&error) => work(run, &Device::cpu_with(device.isa()))?,
+            outcome => outcome?,
         }
+        items = rest;
     }
     Ok(())
 }

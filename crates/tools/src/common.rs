@@ -8,6 +8,7 @@ use anyhow::Result;
 use superdarn::device::{Device, Isa, Placement};
 use superdarn::io::Tables;
 use superdarn::{Context, Pipeline};
+use walkdir::WalkDir;
 
 use crate::report;
 
@@ -59,7 +60,7 @@ impl Common {
     /// Does `work` with a pipeline, showing progress meanwhile and warnings afterwards.
     pub fn process<T>(&self, inputs: &[PathBuf], work: impl FnOnce(&mut Pipeline) -> Result<T>) -> Result<T> {
         let start = Instant::now();
-        let devices = self.device.resolve(repays_a_gpu(inputs))?;
+        let devices = self.device.resolve(self.device == Placement::Auto && repays_a_gpu(inputs))?;
         let context = Context::new(self.tables()?)
             .on(devices.into_iter().map(|device| if device.is_gpu() { device } else { self.cpu() }));
         let bar = report::ProgressBar::new(self.quiet);
@@ -78,9 +79,17 @@ impl Common {
     }
 }
 
-/// Whether `--device auto` should start a GPU for these inputs.
-fn repays_a_gpu(_inputs: &[PathBuf]) -> bool {
-    false
+/// Whether `--device auto` should start a GPU for these files and folders.
+///
+/// A thread fits a gigabyte in a second or two, and a GPU could save at most that.
+fn repays_a_gpu(inputs: &[PathBuf]) -> bool {
+    const BYTES_PER_THREAD: u64 = 4 << 30;
+    let files = inputs.iter().flat_map(|input| WalkDir::new(input).follow_links(true)).flatten();
+    let mut bytes = 0;
+    files.filter_map(|file| file.metadata().ok()).any(|metadata| {
+        bytes += metadata.len();
+        bytes >= BYTES_PER_THREAD * rayon::current_num_threads() as u64
+    })
 }
 
 /// The command, as records name it. RST's readers expect no more than 127 bytes.

@@ -21,7 +21,8 @@ pub fn standard_output() -> Writer<'static> {
 
 /// Starts an output, unless finishing it would replace one of the inputs.
 pub fn create(path: &Path, inputs: &[PathBuf]) -> Result<Writer<'static>> {
-    if path == STANDARD {
+    // That name is a link, and replacing what it points to would defeat `>>`.
+    if path == STANDARD || path == "/dev/stdout" {
         return Ok(standard_output());
     }
     if let Ok(target) = fs::canonicalize(path)

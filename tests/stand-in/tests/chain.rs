@@ -133,6 +133,11 @@ fn batches_shrink_to_stay_under_half_of_a_small_gpu() {
 }
 
 #[test]
+fn a_record_that_does_not_fit_alone_goes_to_the_cpu() {
+    TestGpu::stand_in().memory_bytes(256 << 10).run(|| assert_agree(fit(&on_gpus()), fit(&on_cpu())));
+}
+
+#[test]
 fn a_refused_allocation_costs_only_time() {
     TestGpu::stand_in().fail_allocation(1).run(|| assert_agree(fit(&on_gpus()), fit(&on_cpu())));
 }

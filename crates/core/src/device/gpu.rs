@@ -63,8 +63,8 @@ impl Gpu {
             return Ok(gpu);
         }
         let context = driver::open(index)?;
-        // The last eighth is left for the driver's own code and thread stacks.
-        let cap_bytes = context.properties().free_bytes.min(slot.info.memory_bytes / 2) / 8 * 7;
+        // The driver's code and thread stacks come out of the last eighth of our half, or the other half.
+        let cap_bytes = context.properties().free_bytes / 2 / 8 * 7;
         Ok(*opened.insert(Box::leak(Box::new(Self {
             info: slot.info.clone(),
             context,

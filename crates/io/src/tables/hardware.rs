@@ -65,5 +65,11 @@ fn parse_line(line: &str) -> Result<(i16, Site)> {
     site.rise_time_us = real(17)?;
     site.gates = number(cells[20], "a number of gates")?;
     site.beams = number(cells[21], "a number of beams")?;
+    if !(-90.0..=90.0).contains(&site.latitude_deg) || site.beams < 1 {
+        let found = format!("{} and {}", site.latitude_deg, site.beams);
+        return Err(Error::malformed(format!(
+            "expected a latitude within ±90 and at least one beam, found {found}"
+        )));
+    }
     Ok((number(cells[0], "a station number")?, site))
 }

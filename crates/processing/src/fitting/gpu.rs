@@ -1,6 +1,6 @@
 //! FITACF 3 on a GPU: a batch of records packed into pinned arrays, and one launch.
 
-use superdarn_core::device::{Arg, DeviceError, Entry, Launcher, Mirrored, Shape};
+use superdarn_core::device::{Arg, DeviceError, Entry, Launcher, Mirrored, Scope, Shape};
 use superdarn_core::records::{Complex32, Fitacf};
 use superdarn_kernels::fitacf3::GateFit;
 use superdarn_kernels::fitacf3::batch::{PeriodPlace, ScratchSpace};
@@ -21,6 +21,13 @@ pub struct Results {
 }
 
 impl Results {
+    /// Queues the copies to the host, so that one wait serves them all.
+    pub fn download(&self, scope: &Scope) -> Result<(), DeviceError> {
+        scope.download(&self.noises)?;
+        scope.download(&self.powers_db)?;
+        scope.download(&self.gates)
+    }
+
     /// Completes the records, and returns the gates' fits, which stay on the device as well.
     pub fn read(self, fits: &mut [Fitacf]) -> Result<Mirrored<GateFit>, DeviceError> {
         let (powers_db, gates, mut start) = (self.powers_db.read()?, self.gates.read()?, 0);

@@ -155,7 +155,7 @@ impl Fitter {
         let (device, mut workspace) = (self.context.next_device(), self.workspaces.take());
         self.warn_of(records);
         Stage::Fit.count(records.len());
-        batching::shrinking(records, |records| {
+        batching::shrinking(records, device, |records, device| {
             let resident = Stage::Fit.time(|| self.fit_on(device, records, &mut workspace))?;
             done(&mut workspace.fits[..records.len()], resident)
         })
@@ -175,7 +175,10 @@ impl Fitter {
         }
         workspace.modes.trim();
         workspace.queued = None;
-        device.scope(|scope| scope.run(Fitacf3 { site: &self.site, records, workspace }))?;
+        device.scope(|scope| {
+            scope.run(Fitacf3 { site: &self.site, records, workspace })?;
+            workspace.queued.iter().try_for_each(|results| results.download(scope))
+        })?;
         workspace.queued.take().map(|results| results.read(&mut workspace.fits[..records.len()])).transpose()
     }
 

@@ -18,6 +18,14 @@ pub fn combine<G: Iterator<Item = Result<Grid>>>(
     std::iter::from_fn(move || next(&mut inputs, &mut start).transpose())
 }
 
+/// Refuses a grid that is too short for the spans to move on.
+pub(crate) fn lasting(grid: Grid) -> Result<Grid> {
+    if grid.end - grid.start < 1.0 {
+        return Err(Error::field("end.*", format!("the grid of {} lasts less than a second", grid.start)));
+    }
+    Ok(grid)
+}
+
 struct Input<G> {
     grids: G,
     grid: Grid,
@@ -28,13 +36,9 @@ impl<G: Iterator<Item = Result<Grid>>> Input<G> {
     /// Replaces a spent grid with the next. Returns false at the end.
     fn refill(&mut self) -> Result<bool> {
         if self.is_spent {
-            let Some(mut grid) = self.grids.next().transpose()? else { return Ok(false) };
-            if grid.end - grid.start < 1.0 {
-                return Err(Error::field(
-                    "end.*",
-                    format!("the grid of {} lasts less than a second", grid.start),
-                ));
-            }
+            let Some(mut grid) = self.grids.next().map(|grid| lasting(grid?)).transpose()? else {
+                return Ok(false);
+            };
             // A file cannot say whether a grid with no vectors is extended, so it is as the last was.
             if grid.vectors.is_empty() {
                 grid.extended = self.grid.extended;

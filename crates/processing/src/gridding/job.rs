@@ -42,7 +42,7 @@ pub struct Job {
 impl Job {
     pub fn run(self, device: &Device, workspace: &mut Workspace) -> Result<Vec<Grid>> {
         let mut grids = Vec::with_capacity(self.plans.len());
-        batching::shrinking(&self.plans, |plans| {
+        batching::shrinking(&self.plans, device, |plans, device| {
             let batch = Batch::new(plans);
             device.scope(|scope| {
                 scope.run(Gridding { batch, table: &self.table, limits: &self.limits, workspace })

@@ -24,6 +24,7 @@ mod rows;
 mod scans;
 
 pub use combine::combine;
+pub(crate) use combine::lasting;
 pub(crate) use rows::Rows;
 
 /// Records that are turned into rows at once.

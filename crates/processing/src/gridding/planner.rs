@@ -1,13 +1,14 @@
 //! The part of gridding that must go in order: which scans make each grid, and with which layouts.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
-use superdarn_core::Result;
 use superdarn_core::records::{Grid, Station};
+use superdarn_core::{Error, Result};
 
 use super::geometry::{Geometry, Layout};
 use super::job::{FilteredScan, Job, Plan};
-use super::rows::Row;
+use super::rows::{Row, Rows};
 use super::scans::{Scanner, Window};
 use super::{Channel, GridOptions, Piece};
 use crate::Context;
@@ -71,6 +72,9 @@ struct Planner {
     options: GridOptions,
     context: Context,
     scanner: Scanner,
+    station: Option<i16>,
+    /// The last rows so far, which an error at the end of their file names.
+    latest: Option<Arc<Rows>>,
     geometry: Option<Geometry>,
     open: Option<Open>,
     closed: Vec<Plan>,
@@ -87,6 +91,8 @@ impl Planner {
             options: options.clone(),
             context: context.clone(),
             scanner: Scanner::new(options, context),
+            station: None,
+            latest: None,
             geometry: None,
             open: None,
             closed: Vec::new(),
@@ -100,13 +106,31 @@ impl Planner {
 
     fn push(&mut self, piece: Piece) -> Result<()> {
         match piece {
-            Piece::Rows(rows) => rows.headers.iter().try_for_each(|&header| {
-                self.scanner
-                    .push(Row { header, source: rows.clone() })
-                    .map_or(Ok(()), |window| self.add(window))
-            }),
-            Piece::EndOfFile => self.scanner.end_file().map_or(Ok(()), |window| self.add(window)),
+            Piece::Rows(rows) => {
+                self.latest = Some(Arc::clone(&rows));
+                rows.headers.iter().enumerate().try_for_each(|(index, &header)| {
+                    self.push_row(Row { header, source: Arc::clone(&rows) })
+                        .map_err(|error| rows.blame(index, error))
+                })
+            }
+            Piece::EndOfFile => match (self.scanner.end_file(), self.latest.take()) {
+                (Some(window), Some(rows)) => {
+                    self.add(window).map_err(|error| rows.blame(rows.headers.len() - 1, error))
+                }
+                _ => Ok(()),
+            },
         }
+    }
+
+    fn push_row(&mut self, row: Row) -> Result<()> {
+        let (expected, found) = (*self.station.get_or_insert(row.header.station), row.header.station);
+        if found != expected {
+            return Err(Error::field(
+                "stid",
+                format!("expected station {expected}, found {found}; grid one radar at a time"),
+            ));
+        }
+        self.scanner.push(row).map_or(Ok(()), |window| self.add(window))
     }
 
     /// Makes a job of the intervals that are complete.

@@ -1,5 +1,6 @@
 //! The little that gridding needs of each fitted record.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use superdarn_core::device::Mirrored;
@@ -45,6 +46,8 @@ pub enum Echoes {
 pub struct Rows {
     pub headers: Vec<Header>,
     pub echoes: Echoes,
+    /// The file that they came from, and the number there of the first.
+    place: Option<(PathBuf, u64)>,
 }
 
 /// One of them.
@@ -61,6 +64,19 @@ impl Rows {
             return Ok(());
         }
         Err(Error::field("bmnum", format!("expected 0 to {}, found {}", MAX_BEAMS - 1, sounding.beam)))
+    }
+
+    #[must_use]
+    pub fn located(self, path: &Path, first_record: u64) -> Self {
+        Self { place: Some((path.to_owned(), first_record)), ..self }
+    }
+
+    /// Names one of the records in an error.
+    pub fn blame(&self, index: usize, error: Error) -> Error {
+        match &self.place {
+            Some((path, first)) => error.at_record(first + index as u64).in_file(path),
+            None => error,
+        }
     }
 
     /// The rows of records that passed [`check`](Self::check). `resident` has the fits of all their gates.
@@ -85,6 +101,7 @@ impl Rows {
             Self {
                 headers: headers.collect(),
                 echoes: resident.map_or(Echoes::Admitted(admitted), Echoes::Resident),
+                place: None,
             }
         })
     }

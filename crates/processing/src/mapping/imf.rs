@@ -34,7 +34,7 @@ where
         ImfSource::Fixed(imf) => {
             (Some([imf.bx_nt, imf.by_nt, imf.bz_nt, imf.vx_km_s, imf.kp].map(|value| value as f32)), None)
         }
-        ImfSource::Samples(samples) if !samples.is_empty() => (None, Some(Series::new(samples))),
+        ImfSource::Samples(samples) if !samples.is_empty() => (None, Some(Series::new(samples, &context))),
         _ => (None, None),
     };
     maps.map(move |map| {
@@ -61,7 +61,11 @@ struct Series {
 }
 
 impl Series {
-    fn new(samples: &Arc<[ImfSample]>) -> Self {
+    fn new(samples: &Arc<[ImfSample]>, context: &Context) -> Self {
+        if let Some(pair) = samples.windows(2).find(|pair| pair[1].time < pair[0].time) {
+            context
+                .warn(format!("the IMF file's times go backwards after {}; sort its rows", pair[0].time), 0);
+        }
         let latest = samples.iter().scan(f64::NEG_INFINITY, |latest, sample| {
             *latest = sample.time.unix_s().max(*latest);
             Some(*latest)
@@ -89,6 +93,9 @@ impl Series {
         } else if b.time - a.time > LONG_GAP_S {
             context.warn("the IMF was interpolated across a gap of over an hour in its file", 1);
         }
+        if [a, b].into_iter().any(|sample| is_good(sample) && !is_plausible(sample)) {
+            context.warn("the IMF file has values that no solar wind has, and they were used; check its columns and fill values", 1);
+        }
         let mut values = match (is_good(a), is_good(b)) {
             (true, true) if a.time != b.time => {
                 let (part, a, b) = ((time - a.time) / (b.time - a.time), values(a), values(b));
@@ -104,6 +111,12 @@ impl Series {
 
 fn is_good(sample: &ImfSample) -> bool {
     sample.field_nt[0].abs() < FILL / 2.0 && sample.field_nt.iter().all(|value| value.is_finite())
+}
+
+/// The strongest storms on record stay well within these.
+fn is_plausible(sample: &ImfSample) -> bool {
+    let is_too_fast = |vx_km_s: f32| vx_km_s.abs() > 3000.0 && vx_km_s != FILL;
+    sample.field_nt.iter().all(|part| part.abs() <= 200.0) && !sample.vx_km_s.is_some_and(is_too_fast)
 }
 
 fn values(sample: &ImfSample) -> Values {

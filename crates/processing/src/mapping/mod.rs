@@ -45,6 +45,7 @@ pub use fit::fit_potential;
 pub use flow::{Velocity, potential_v, velocity};
 pub use imf::add_imf;
 pub use model::add_model;
+pub(crate) use model::check_model;
 pub use options::{BoundaryOptions, Doping, ImfSource, MapOptions, Model};
 pub use start::start_maps;
 use superdarn_core::Result;

@@ -8,7 +8,7 @@ use rayon::iter::{IntoParallelIterator, ParallelIterator};
 use superdarn_core::records::Rawacf;
 use superdarn_core::{Error, Hemisphere, Network, Result, Time};
 use superdarn_io::Reader;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 /// A rawacf file.
 pub struct Source {
@@ -32,24 +32,19 @@ pub struct RadarDay {
 pub fn survey(inputs: &[PathBuf], network: &Network) -> Result<BTreeMap<RadarDay, Vec<Source>>> {
     let mut paths = BTreeMap::new();
     for input in inputs {
-        let before = paths.len();
-        for entry in WalkDir::new(input).follow_links(true).sort_by_file_name() {
-            let entry = entry.map_err(|error| Error::from(std::io::Error::from(error)))?;
-            let stem =
-                rawacf_stem(entry.path()).or_else(|| (entry.depth() == 0).then(|| entry.file_name().into()));
-            if let Some(stem) = stem.filter(|_| !entry.file_type().is_dir())
-                && let Some(other) = paths.insert(stem, entry.path().to_owned())
-            {
+        let found = rawacf_files(input)?;
+        if found.is_empty() {
+            return Err(Error::invalid("found no files named *.rawacf, or that with .bz2, .gz or .zst")
+                .in_file(input));
+        }
+        for (stem, path) in found {
+            if let Some(other) = paths.insert(stem, path.clone()).filter(|other| *other != path) {
                 let problem = format!(
                     "its fits would overwrite those of {}; leave one of the two out",
                     other.display()
                 );
-                return Err(Error::invalid(problem).in_file(entry.path()));
+                return Err(Error::invalid(problem).in_file(path));
             }
-        }
-        if paths.len() == before {
-            return Err(Error::invalid("found no files named *.rawacf, or that with .bz2, .gz or .zst")
-                .in_file(input));
         }
     }
     let paths: Vec<_> = paths.into_iter().collect();
@@ -64,11 +59,37 @@ pub fn survey(inputs: &[PathBuf], network: &Network) -> Result<BTreeMap<RadarDay
     Ok(days)
 }
 
-/// The stem of a rawacf file's name. Hidden files, such as macOS leaves beside each copy, have none.
+/// The stems and paths of the rawacf files under `input`, or of that file whatever its name. Hidden
+/// names, such as snapshots and what macOS leaves beside each copy, are passed over.
+fn rawacf_files(input: &Path) -> Result<Vec<(OsString, PathBuf)>> {
+    let is_shown =
+        |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let mut files = Vec::new();
+    for entry in WalkDir::new(input).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_shown)
+    {
+        match entry {
+            Ok(entry) if entry.file_type().is_dir() => {}
+            Ok(entry) => {
+                let stem = rawacf_stem(entry.path())
+                    .or_else(|| (entry.depth() == 0).then(|| entry.file_name().into()));
+                files.extend(stem.map(|stem| (stem, entry.into_path())));
+            }
+            // A broken link may be a file or a year that is missing, unless its name is of something else.
+            Err(error) if error.depth() > 0 && error.path().is_some_and(is_other_file) => {}
+            Err(error) => return Err(std::io::Error::from(error).into()),
+        }
+    }
+    Ok(files)
+}
+
+fn is_other_file(path: &Path) -> bool {
+    !path.is_dir() && path.extension().is_some() && rawacf_stem(path).is_none()
+}
+
 fn rawacf_stem(path: &Path) -> Option<OsString> {
     let has =
         |name: &Path, extension| name.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension));
-    let mut name = Path::new(path.file_name().filter(|name| !name.as_encoded_bytes().starts_with(b"."))?);
+    let mut name = Path::new(path.file_name()?);
     if ["bz2", "gz", "zst"].into_iter().any(|extension| has(name, extension)) {
         name = Path::new(name.file_stem()?);
     }
@@ -100,8 +121,7 @@ mod tests {
         for name in ["a/20180411.kod.d.rawacf", "20180411.kod.d.RAWACF.BZ2", "20180411.kod.d.rawacf.zst"] {
             assert_eq!(stem(name), Some("20180411.kod.d".into()));
         }
-        for name in ["20180411.kod.fitacf.bz2", "._20180411.kod.rawacf", "20180411.kod.rawacf.md5", "rawacf"]
-        {
+        for name in ["20180411.kod.fitacf.bz2", "20180411.kod.rawacf.md5", "rawacf"] {
             assert_eq!(stem(name), None);
         }
     }

@@ -5,11 +5,11 @@ use superdarn_core::timing::Stage;
 use superdarn_io::{Batch, Record};
 
 /// Decodes and checks every record of a batch, into the start of `records`.
-pub fn all<T: Record>(
-    mut batch: Batch<T>,
-    records: &mut Vec<T>,
+pub fn all<'a, T: Record>(
+    batch: &mut Batch<T>,
+    records: &'a mut Vec<T>,
     check: impl Fn(&T) -> Result<()>,
-) -> Result<&[T]> {
+) -> Result<&'a [T]> {
     let len = batch.len();
     Stage::Convert.count(len);
     Stage::Convert.time(|| {

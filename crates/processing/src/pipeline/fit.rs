@@ -58,19 +58,21 @@ fn first_fitter(lazy: &mut LazyFitter, batch: &mut Batch<Rawacf>) -> Result<Arc<
 
 fn fit_batch(
     fitter: &Fitter,
-    batch: Batch<Rawacf>,
+    mut batch: Batch<Rawacf>,
     rawacfs: &mut Vec<Rawacf>,
     mut encoded: Pooled<Encoded>,
     limits: Option<&Limits>,
 ) -> Result<Fitted> {
-    let records = decode::all(batch, rawacfs, |record| {
+    let mut first = batch.next_record();
+    let records = decode::all(&mut batch, rawacfs, |record| {
         fitting::check(record)?;
         limits.map_or(Ok(()), |_| Rows::check(&record.sounding))
     })?;
     let mut rows = Vec::new();
     encoded.clear();
     fitter.fit(records, |fits, resident| {
-        rows.extend(limits.map(|limits| Rows::new(fits, resident, limits)));
+        rows.extend(limits.map(|limits| Rows::new(fits, resident, limits).located(batch.path(), first)));
+        first += fits.len() as u64;
         Stage::Convert.count(fits.len());
         Stage::Convert.time(|| fits.iter().try_for_each(|fit| encoded.push(fit)))
     })?;

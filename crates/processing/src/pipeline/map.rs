@@ -1,9 +1,9 @@
 //! Mapping into a file.
 
-use superdarn_core::Result;
 use superdarn_core::parallel::ordered_map;
 use superdarn_core::records::{Grid, Map};
 use superdarn_core::timing::Stage;
+use superdarn_core::{Error, Result};
 use superdarn_io::{Encoded, Writer};
 
 use super::Pipeline;
@@ -19,6 +19,8 @@ impl Pipeline {
         grids: impl Iterator<Item = Result<Grid>>,
         mut output: Writer<'_>,
     ) -> Result<u64> {
+        let mut grids = grids.peekable();
+        grids.peek().ok_or_else(|| Error::invalid("no input has a grid to map"))?;
         let maps = batches(crate::map(grids, &self.map, &self.context), MAPS_IN_A_BATCH);
         ordered_map(maps, |maps| encode(&maps?)).try_for_each(|encoded| output.write_encoded(&encoded?))?;
         output.finish()

@@ -85,9 +85,10 @@ impl Pipeline {
             let pool = pool.clone();
             let rows =
                 ordered_map(reader.into_iter().flat_map(Reader::into_batches).chain(refusal), move |batch| {
-                    let mut fits = pool.take();
-                    let fits = decode::all(batch?, &mut fits, |fit| Rows::check(&fit.sounding))?;
-                    Ok(Piece::Rows(Arc::new(Rows::new(fits, None, &limits))))
+                    let (mut batch, mut fits) = (batch?, pool.take());
+                    let first = batch.next_record();
+                    let fits = decode::all(&mut batch, &mut fits, |fit| Rows::check(&fit.sounding))?;
+                    Ok(Piece::Rows(Arc::new(Rows::new(fits, None, &limits).located(batch.path(), first))))
                 });
             rows.chain([Ok(Piece::EndOfFile)])
         });
@@ -104,19 +105,20 @@ impl Pipeline {
     where
         I: IntoIterator<Item = Reader<Grid>>,
     {
-        let unless_empty = |reader| {
-            let context = self.context.clone();
-            Iterator::filter(reader, move |grid: &Result<Grid>| match grid {
+        let unless_empty = |reader: Reader<Grid>| {
+            let (context, path) = (self.context.clone(), reader.path().to_owned());
+            reader.zip(1..).filter_map(move |(grid, number)| match grid {
                 Err(error) if matches!(error.kind(), ErrorKind::Empty) => {
                     context.warn(error.to_string(), 0);
-                    false
+                    None
                 }
-                _ => true,
+                grid => Some(
+                    grid.and_then(gridding::lasting).map_err(|error| error.at_record(number).in_file(&path)),
+                ),
             })
         };
         crate::combine(inputs.into_iter().map(unless_empty).collect::<Vec<_>>())
     }
 }
 
-const TOO_SHORT: &str =
-    "no grid was made: that takes a whole interval of steady scans, and a scan on either side";
+const TOO_SHORT: &str = "no grid was made: that takes a whole interval of steady scans on the chosen channel, and a scan on either side";

@@ -67,6 +67,7 @@ impl Pipeline {
     ///
     /// A file belongs to the day of its first record.
     pub fn run(&self, inputs: &[PathBuf], folder: impl AsRef<Path>) -> Result<Vec<Output>> {
+        crate::mapping::check_model(&self.map, &self.context)?;
         let days: Vec<_> = archive::survey(inputs, &*self.context.tables().network()?)?.into_iter().collect();
         let folder = Folder { path: folder.as_ref(), outputs: Mutex::default() };
         for part in ["fitacf", "grid"].map(|part| folder.path.join(part)) {
@@ -127,7 +128,7 @@ impl Pipeline {
             return Ok(());
         }
         let path = folder.grid(day);
-        let records = Writer::create(&path)?.write_all(grids).map_err(|error| error.in_file(&path))?;
+        let records = Writer::create(&path)?.write_all(grids)?;
         folder.add(path, Kind::Grid, records);
         Ok(())
     }

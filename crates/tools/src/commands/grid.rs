@@ -25,14 +25,22 @@ pub struct Grid {
 #[command(next_help_heading = "Gridding")]
 pub struct Settings {
     /// The length of a scan; 0 follows the records' scan flags
-    #[arg(long, value_name = "SECONDS", default_value_t = 60)]
+    #[arg(long, value_name = "SECONDS", default_value_t = 60, value_parser = parse_scan_s)]
     scan_length: u32,
     /// The time that each grid covers
-    #[arg(long, value_name = "SECONDS", default_value_t = 120, value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "SECONDS", default_value_t = 120, value_parser = parse_interval_s)]
     interval: u32,
     /// Grid only channel a or b of a stereo radar [default: both together]
     #[arg(long, value_parser = parse_channel)]
     channel: Option<Channel>,
+}
+
+pub fn parse_scan_s(text: &str) -> Result<u32, &'static str> {
+    if text == "0" { Ok(0) } else { parse_interval_s(text) }
+}
+
+pub fn parse_interval_s(text: &str) -> Result<u32, &'static str> {
+    text.parse().ok().filter(|seconds| (1..=86_400).contains(seconds)).ok_or("expected 1 to 86400 seconds")
 }
 
 pub fn parse_channel(text: &str) -> Result<Channel, &'static str> {

@@ -35,7 +35,7 @@ pub struct Settings {
     #[arg(long, value_name = "FILE", conflicts_with_all = ["bx", "by", "bz", "vx"])]
     imf: Option<PathBuf>,
     /// The time that the solar wind takes from where the file's values were measured
-    #[arg(long, value_name = "MINUTES", default_value_t = 30)]
+    #[arg(long, value_name = "MINUTES", default_value_t = 30, requires = "imf")]
     imf_delay: u16,
     /// A constant IMF towards the Sun, in GSM coordinates
     #[arg(long, value_name = "NT", allow_hyphen_values = true, value_parser = parse_finite)]
@@ -47,7 +47,7 @@ pub struct Settings {
     #[arg(long, value_name = "NT", allow_hyphen_values = true, value_parser = parse_finite)]
     bz: Option<f32>,
     /// A constant solar wind speed [default: 450]
-    #[arg(long, value_name = "KM/S", allow_hyphen_values = true, value_parser = parse_finite)]
+    #[arg(long, value_name = "KM/S", requires = "bz", allow_hyphen_values = true, value_parser = parse_finite)]
     vx: Option<f32>,
     /// The highest degree of the potential's expansion
     #[arg(long, value_name = "N", default_value_t = 8, value_parser = parse_order)]
@@ -112,7 +112,9 @@ impl Map {
                 self.inputs.iter().map(|path| files::open(pipeline, path)).collect::<Result<Vec<_>, _>>()?;
             let output = files::create(&self.output, &[&self.inputs, self.settings.imf.as_slice()].concat())?;
             match grids.len() {
-                1 => pipeline.map_grids(grids.remove(0), output)?,
+                1 => pipeline
+                    .map_grids(grids.remove(0), output)
+                    .map_err(|error| error.in_file(&self.inputs[0]))?,
                 _ => pipeline.map_grids(pipeline.combine_files(grids), output)?,
             };
             Ok(())

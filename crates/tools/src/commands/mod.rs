@@ -13,7 +13,7 @@ mod info;
 mod map;
 mod run;
 
-pub use grid::parse_channel;
+pub use grid::{parse_channel, parse_interval_s, parse_scan_s};
 pub use map::{constant_imf, parse_finite, parse_order};
 
 #[derive(clap::Subcommand)]

@@ -1,7 +1,7 @@
 //! `make_grid` and `combine_grid`.
 
 use super::Tool;
-use crate::commands::parse_channel;
+use crate::commands::{parse_channel, parse_interval_s, parse_scan_s};
 use crate::files;
 
 pub(super) const MAKE_GRID: Tool = Tool {
@@ -24,8 +24,8 @@ pub(super) const MAKE_GRID: Tool = Tool {
     ],
     run: |flags, pipeline| {
         let options = &mut pipeline.grid;
-        options.scan_s = flags.value("-tl")?.filter(|&seconds| seconds > 0);
-        flags.set("-i", &mut options.interval_s)?;
+        options.scan_s = flags.value_with("-tl", parse_scan_s)?.filter(|&seconds| seconds > 0);
+        options.interval_s = flags.value_with("-i", parse_interval_s)?.unwrap_or(options.interval_s);
         (options.channel, options.extended) = (flags.value_with("-cn", parse_channel)?, flags.has("-xtd"));
         for (letters, [least, most]) in [
             ("v", &mut options.speed_m_s),
@@ -35,6 +35,11 @@ pub(super) const MAKE_GRID: Tool = Tool {
         ] {
             flags.set(&format!("-{letters}min"), least)?;
             flags.set(&format!("-{letters}max"), most)?;
+            if least.is_nan() || most.is_nan() {
+                return Err(flags
+                    .mistake(format!("expected numbers for -{letters}min and -{letters}max"))
+                    .into());
+            }
         }
         pipeline.grid_files(
             flags.files().iter().map(|path| files::open(pipeline, path)),

@@ -74,6 +74,11 @@ pub(super) const MAP_ADDIMF: Tool = Tool {
             ["-bx", "-by", "-bz", "-vx", "-kp"].map(|flag| flags.value_with(flag, parse_finite));
         let constant = constant_imf([bx?, by?, bz?, vx?, kp?]);
         let samples = flags.text("-if").map(read_imf).transpose()?;
+        if samples.is_some() && !matches!(constant, ImfSource::None) {
+            crate::report::say(format_args!(
+                "superdarn: warning: with -if, constant values are not used, as in RST"
+            ));
+        }
         options.imf = samples.map_or(constant, |samples| ImfSource::Samples(samples.into()));
         filter(flags, pipeline, mapping::add_imf)
     },
@@ -142,7 +147,8 @@ fn filter<T: Record, I: Iterator<Item = superdarn::Result<Map>>>(
     stage: impl FnOnce(Reader<T>, &MapOptions, &Context) -> I,
 ) -> Result<()> {
     let records = files::open(pipeline, flags.file()?)?;
-    files::standard_output().write_all(stage(records, &pipeline.map, pipeline.context()))?;
+    let (path, maps) = (records.path().to_owned(), stage(records, &pipeline.map, pipeline.context()));
+    files::standard_output().write_all(maps).map_err(|error| error.in_file(path))?;
     Ok(())
 }
 
@@ -154,7 +160,7 @@ fn parse_latitude(text: &str) -> Result<f32, &'static str> {
 /// Reads hours, or hours and minutes.
 fn parse_duration_s(text: &str) -> Result<f32, &'static str> {
     let (hours, minutes) = text.split_once(':').unwrap_or((text, "0"));
-    let part = |text: &str| text.parse::<i16>().map(f32::from).map_err(|_| "expected HH:MM");
+    let part = |text: &str| text.parse::<u16>().map(f32::from).map_err(|_| "expected HH:MM");
     Ok(part(hours)? * 3600.0 + part(minutes)? * 60.0)
 }
 

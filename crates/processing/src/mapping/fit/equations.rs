@@ -41,7 +41,12 @@ impl Cap {
     pub fn of(map: &Map) -> Result<Self> {
         if map.pole_shift_deg != [0.0; 2] {
             let found = format!("{:?}", map.pole_shift_deg);
-            return Err(out_of_range(map, "lat.shft", "a pole that is not shifted", found));
+            return Err(out_of_range(
+                map,
+                if map.pole_shift_deg[0] == 0.0 { "lat.shft" } else { "lon.shft" },
+                "a pole that is not shifted",
+                found,
+            ));
         }
         let boundary_deg = checked_boundary_deg(map, map.boundary_deg.abs())?.into();
         Ok(Self { order: checked_order(map)?, boundary_deg })

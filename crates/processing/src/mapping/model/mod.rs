@@ -74,6 +74,14 @@ where
     })
 }
 
+/// Fails if a model was asked for by name and has no tables, so that a long run can do so at once.
+pub(crate) fn check_model(options: &MapOptions, context: &Context) -> Result<()> {
+    if options.model == Some(Model::Ts18) && !context.tables().has_model(ts18::FOLDER) {
+        return Err(superdarn_core::Error::missing_table(format!("superdarn/model/{}", ts18::FOLDER)));
+    }
+    Ok(())
+}
+
 fn best_model(context: &Context) -> Model {
     if context.tables().has_model(ts18::FOLDER) {
         return Model::Ts18;
