@@ -8,9 +8,9 @@ pub const EARTH_RADIUS_KM: f64 = 6371.2;
 /// One degree in radians. Dividing by it rounds as RST does, which [`f64::to_degrees`] does not.
 pub(crate) const DEGREE: f64 = PI / 180.0;
 
-const EQUATORIAL_RADIUS_KM: f64 = 6378.137;
+pub(crate) const EQUATORIAL_RADIUS_KM: f64 = 6378.137;
 const FLATTENING: f64 = 1.0 / 298.257223563;
-const POLAR_RADIUS_KM: f64 = EQUATORIAL_RADIUS_KM * (1.0 - FLATTENING);
+pub(crate) const POLAR_RADIUS_KM: f64 = EQUATORIAL_RADIUS_KM * (1.0 - FLATTENING);
 
 /// A place measured from the WGS84 ellipsoid.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -6,7 +6,7 @@
 use superdarn_core::Site;
 
 use crate::aacgm::{Aacgm, Magnetic};
-use crate::earth::Geodetic;
+use crate::earth::{EQUATORIAL_RADIUS_KM, Geodetic, POLAR_RADIUS_KM};
 
 mod field;
 mod sphere;
@@ -14,8 +14,6 @@ mod sphere;
 pub use field::FieldDirection;
 use sphere::{Angle, Frame, acos_deg, asin_deg, atan_deg, atan2_deg, normalized};
 
-const EQUATOR_KM: f64 = 6378.137;
-const POLE_KM: f64 = EQUATOR_KM * (1.0 - 1.0 / 298.257_223_563);
 /// The virtual height of echoes from the E region.
 const E_REGION_KM: f64 = 115.0;
 
@@ -45,8 +43,11 @@ pub struct FieldOfView {
 
 /// The radius of the ellipsoid at a geocentric latitude.
 fn ground_radius_km(lat_deg: f64) -> f64 {
-    let (sine, eccentricity) = (Angle::new(lat_deg).sin, EQUATOR_KM * EQUATOR_KM / (POLE_KM * POLE_KM) - 1.0);
-    EQUATOR_KM / (1.0 + eccentricity * sine * sine).sqrt()
+    let (sine, eccentricity) = (
+        Angle::new(lat_deg).sin,
+        EQUATORIAL_RADIUS_KM * EQUATORIAL_RADIUS_KM / (POLAR_RADIUS_KM * POLAR_RADIUS_KM) - 1.0,
+    );
+    EQUATORIAL_RADIUS_KM / (1.0 + eccentricity * sine * sine).sqrt()
 }
 
 /// Near echoes come from the E region, and far ones from `height_km`.
@@ -63,7 +64,7 @@ fn virtual_height_km(range_km: f64, height_km: f64) -> f64 {
 impl FieldOfView {
     /// The view from a site.
     pub fn new(site: &Site) -> Self {
-        let squash = POLE_KM * POLE_KM / (EQUATOR_KM * EQUATOR_KM);
+        let squash = POLAR_RADIUS_KM * POLAR_RADIUS_KM / (EQUATORIAL_RADIUS_KM * EQUATORIAL_RADIUS_KM);
         let lat_deg = atan_deg(squash * sphere::radians(site.latitude_deg).tan());
         let lon_deg = site.longitude_deg - if site.longitude_deg > 180.0 { 360.0 } else { 0.0 };
         let (radius_km, tilt) = (ground_radius_km(lat_deg), Angle::new(site.latitude_deg - lat_deg));
@@ -173,7 +174,7 @@ mod tests {
     #[test]
     fn the_middle_beam_follows_the_meridian_to_the_virtual_height() {
         let position = facing_north_from_the_equator().position(8, 2000.0, 300.0);
-        let (near, far) = (EQUATOR_KM, position.radius_km);
+        let (near, far) = (EQUATORIAL_RADIUS_KM, position.radius_km);
         let angle_deg = ((near * near + far * far - 4e6) / (2.0 * near * far)).acos().to_degrees();
         assert!((position.height_km - 300.0).abs() <= 0.5 && position.lon_deg.abs() < 1e-9, "{position:?}");
         assert!((position.lat_deg - angle_deg).abs() < 1e-9, "{position:?}");
