@@ -38,7 +38,8 @@
 //! GPUs need the `cuda` feature; see [`device`].
 
 pub use superdarn_algorithms as algorithms;
-pub use superdarn_core::{Error, ErrorKind, Hemisphere, Network, Radar, Result, Site, Time, Timestamp};
+pub use superdarn_core::{Error, ErrorKind, Result};
+pub use superdarn_core::{Hemisphere, Moment, Network, Radar, Site, Time, Timestamp, Window};
 pub use superdarn_core::{device, records, tables, timing};
 pub use superdarn_io as io;
 pub use superdarn_processing::*;

@@ -38,6 +38,7 @@ macro_rules! plain_data {
     )*};
 }
 
+pub mod acf;
 pub mod fitacf3;
 #[cfg(target_arch = "nvptx64")]
 pub mod gpu;
@@ -45,6 +46,7 @@ pub mod grid;
 pub mod harmonics;
 pub mod lanes;
 pub mod least_squares;
+pub mod lmfit2;
 pub mod math;
 
 /// This crate's entry points as a PTX module, from `cargo xtask ptx`.

@@ -1,10 +1,13 @@
 //! The library from end to end, on simulated data.
 
+mod acf;
 mod archive;
 mod bad_input;
 mod fitting;
 mod gridding;
 mod invariance;
+mod legacy;
+mod lmfit2;
 mod physics;
 mod round_trip;
 mod support;

@@ -17,7 +17,9 @@ pub mod records;
 pub mod tables;
 mod time;
 pub mod timing;
+mod window;
 
 pub use error::{Error, ErrorKind, Result};
 pub use hardware::{Hemisphere, Network, Radar, Site};
 pub use time::{Time, Timestamp};
+pub use window::{Moment, Window};

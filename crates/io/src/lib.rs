@@ -31,8 +31,8 @@ mod writer;
 
 pub use compression::decompress;
 pub use formats::{Record, Untyped};
-pub use imf::{ImfSample, read_imf};
+pub use imf::*;
 pub use reader::{Batch, Reader};
 pub use summary::{Mode, Summary};
-pub use tables::Tables;
+pub use tables::*;
 pub use writer::{Encoded, Writer};

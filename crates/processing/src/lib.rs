@@ -5,15 +5,18 @@
 
 mod batching;
 mod context;
+mod correlation;
+pub mod filters;
 mod fitting;
 mod gridding;
 pub mod mapping;
 mod pipeline;
 mod simulation;
 
-pub use context::{Context, Warning};
-pub use fitting::{FitOptions, fit};
-pub use gridding::{Channel, GridOptions, combine, grid};
+pub use context::*;
+pub use correlation::*;
+pub use fitting::*;
+pub use gridding::*;
 pub use mapping::{MapOptions, map};
-pub use pipeline::{Output, Pipeline, Progress};
-pub use simulation::Simulation;
+pub use pipeline::*;
+pub use simulation::*;

@@ -12,6 +12,7 @@ mod common;
 mod files;
 mod report;
 mod rst;
+mod times;
 
 /// SuperDARN radar data to convection maps, with RST's numbers.
 #[derive(Parser)]

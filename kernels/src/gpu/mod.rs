@@ -3,11 +3,13 @@
 //! An entry point is an `#[unsafe(no_mangle)] pub unsafe extern "ptx-kernel" fn` whose parameters
 //! are plain values, [`Input`]s and [`Output`]s. After changing one, run `cargo xtask ptx`.
 
+mod acf;
 mod array;
 mod fitacf3;
 mod grid;
 mod harmonics;
 mod least_squares;
+mod lmfit2;
 pub mod thread;
 
 pub use array::{Input, Output};

@@ -10,6 +10,7 @@ mod layout;
 
 mod fitacf;
 mod grid;
+mod iqdat;
 mod map;
 mod rawacf;
 mod sounding;

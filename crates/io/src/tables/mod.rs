@@ -11,9 +11,11 @@ use superdarn_core::{Error, Network, Result};
 use crate::text;
 
 mod built_in;
+mod dipole;
 mod geomagnetic;
 mod hardware;
 mod model;
+mod tdiff;
 
 const HARDWARE: &str = "superdarn/hdw";
 const MODELS: &str = "superdarn/model";

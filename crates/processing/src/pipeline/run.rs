@@ -10,8 +10,9 @@ use superdarn_core::records::Kind;
 use superdarn_core::{Error, Result};
 use superdarn_io::Writer;
 
+use super::Pipeline;
 use super::archive::{self, RadarDay, Source};
-use super::{Pipeline, TOO_SHORT};
+use super::grid::TOO_SHORT;
 use crate::gridding::{self, Piece};
 
 /// A file that a run wrote.

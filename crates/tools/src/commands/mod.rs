@@ -5,16 +5,18 @@ use anyhow::Result;
 use crate::common::Common;
 use crate::rst;
 
+pub mod acf;
+mod check;
+mod convert;
 mod demo;
 mod devices;
-mod fit;
-mod grid;
+mod dump;
+pub mod fit;
+pub mod grid;
 mod info;
-mod map;
+pub mod map;
 mod run;
-
-pub use grid::{parse_channel, parse_interval_s, parse_scan_s};
-pub use map::{constant_imf, parse_finite, parse_order};
+mod tables;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -22,6 +24,8 @@ pub enum Command {
     Demo(demo::Demo),
     /// Turn a folder of rawacf files into fits, grids, and a map file for each day and hemisphere
     Run(run::Run),
+    /// Compute the lag products of an iqdat file, as rawacf
+    Acf(acf::Acf),
     /// Fit a rawacf file: velocity, spectral width, power and elevation for each echo
     Fit(fit::Fit),
     /// Grid one radar's fitacf files into equal-area magnetic cells
@@ -30,6 +34,14 @@ pub enum Command {
     Map(map::Map),
     /// Say what files hold: kind, radars, time span, modes and record count
     Info(info::Info),
+    /// Rewrite a legacy dat, fit, grd or map file as DMAP
+    Convert(convert::Convert),
+    /// Print records as text or JSON
+    Dump(dump::Dump),
+    /// Report damage in files and folders
+    Check(check::Check),
+    /// Show which tables are in use, or install more
+    Tables(tables::Tables),
     /// List the CPU and the GPUs
     Devices,
     /// Run one of RST's tools, with RST's flags, to standard output
@@ -46,6 +58,11 @@ impl Command {
             Self::Grid(grid) => grid.run(common),
             Self::Map(map) => map.run(common),
             Self::Info(info) => info.run(common),
+            Self::Acf(acf) => acf.run(common),
+            Self::Convert(convert) => convert.run(common),
+            Self::Dump(dump) => dump.run(common),
+            Self::Check(check) => check.run(common),
+            Self::Tables(tables) => tables.run(common),
             Self::Devices => devices::run(common),
             Self::Rst(rst) => rst.run(common),
         }

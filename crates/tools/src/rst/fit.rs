@@ -3,10 +3,14 @@
 use super::Tool;
 use crate::files;
 
-pub(super) const MAKE_FIT: Tool = Tool {
+pub(super) const TOOLS: &[Tool] = &[MAKE_FIT];
+
+const MAKE_FIT: Tool = Tool {
     name: "make_fit",
     summary: "Fit a rawacf file",
     flags: &[("-fitacf3", "use FITACF 3; an algorithm must be named")],
+    different: &[],
+    absent: &[],
     run: |flags, pipeline| {
         if !flags.has("-fitacf3") {
             return Err(flags.mistake("name the algorithm with -fitacf3").into());

@@ -5,8 +5,19 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use super::Tool;
-use crate::{Usage, files};
+use superdarn::Window;
+
+use super::{FlagTable, Tool};
+use crate::{Usage, files, times};
+
+/// The flags that every tool accepts.
+pub const IGNORED: FlagTable =
+    &[("-new", "ignored, since DMAP is the default"), ("-vb", "ignored; records are not logged one by one")];
+
+/// A flag's name, and the word that stands for its value.
+fn split(flag: &'static str) -> (&'static str, &'static str) {
+    flag.split_once(' ').unwrap_or((flag, ""))
+}
 
 /// A tool's command line.
 pub struct Flags {
@@ -24,14 +35,18 @@ impl Flags {
                 flags.files.push(word.into());
                 continue;
             }
-            let mut known = tool.flags.iter().map(|(flag, _)| flag.split_once(' ').unwrap_or((flag, "")));
+            let mut known = tool.accepted().map(|(flag, _)| split(flag));
             let Some((name, placeholder)) = known.find(|(name, _)| word == *name) else {
-                let problem = format!(
-                    "the flag {} is not built; `{} --help` lists those that are",
-                    word.display(),
-                    tool.name
-                );
-                return Err(flags.mistake(problem));
+                return Err(flags.mistake(
+                    match tool.absent.iter().find(|(flag, _)| word == split(flag).0) {
+                        Some((_, reason)) => format!("the flag {} is not built: {reason}", word.display()),
+                        None => format!(
+                            "the flag {} is unknown; `{} --help` lists the flags",
+                            word.display(),
+                            tool.name
+                        ),
+                    },
+                ));
             };
             let value = if placeholder.is_empty() { Some(OsString::new()) } else { words.next() };
             let value = value.ok_or_else(|| flags.mistake(format!("expected {placeholder} after {name}")))?;
@@ -66,7 +81,7 @@ impl Flags {
 
     /// A flag's value as it was typed. As in RST, the last one counts.
     pub fn text(&self, name: &str) -> Option<&OsStr> {
-        debug_assert!(self.tool.flags.iter().any(|(flag, _)| flag.split(' ').next() == Some(name)), "{name}");
+        debug_assert!(self.tool.accepted().any(|(flag, _)| split(flag).0 == name), "{name}");
         self.given.iter().rev().find(|(flag, _)| *flag == name).map(|(_, value)| value.as_os_str())
     }
 
@@ -84,6 +99,17 @@ impl Flags {
                 .map_err(|problem| self.mistake(format!("{name} {}: {problem}", text.display())))
         };
         self.text(name).map(parse).transpose()
+    }
+
+    /// The span that `-sd`, `-st`, `-ed`, `-et` and `-ex` give.
+    pub fn window(&self) -> Result<Window, Usage> {
+        let mut window = Window::default();
+        window.from.day = self.value_with("-sd", times::parse_day)?;
+        window.from.clock_s = self.value_with("-st", times::parse_clock_s)?;
+        window.to.day = self.value_with("-ed", times::parse_day)?;
+        window.to.clock_s = self.value_with("-et", times::parse_clock_s)?;
+        window.length_s = self.value_with("-ex", times::parse_clock_s)?.filter(|&length_s| length_s > 0.0);
+        Ok(window)
     }
 
     /// Overwrites `option` if the flag was given.

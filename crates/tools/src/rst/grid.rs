@@ -1,10 +1,12 @@
 //! `make_grid` and `combine_grid`.
 
 use super::Tool;
-use crate::commands::{parse_channel, parse_interval_s, parse_scan_s};
+use crate::commands::grid::{parse_channel, parse_interval_s, parse_scan_s};
 use crate::files;
 
-pub(super) const MAKE_GRID: Tool = Tool {
+pub(super) const TOOLS: &[Tool] = &[MAKE_GRID, COMBINE_GRID];
+
+const MAKE_GRID: Tool = Tool {
     name: "make_grid",
     summary: "Grid one radar's fitacf files",
     flags: &[
@@ -22,6 +24,8 @@ pub(super) const MAKE_GRID: Tool = Tool {
         ("-vemin M/S", "the least velocity error [0]"),
         ("-vemax M/S", "the greatest velocity error [200]"),
     ],
+    different: &[],
+    absent: &[],
     run: |flags, pipeline| {
         let options = &mut pipeline.grid;
         options.scan_s = flags.value_with("-tl", parse_scan_s)?.filter(|&seconds| seconds > 0);
@@ -49,10 +53,12 @@ pub(super) const MAKE_GRID: Tool = Tool {
     },
 };
 
-pub(super) const COMBINE_GRID: Tool = Tool {
+const COMBINE_GRID: Tool = Tool {
     name: "combine_grid",
     summary: "Merge several radars' grid files",
     flags: &[],
+    different: &[],
+    absent: &[],
     run: |flags, pipeline| {
         let inputs =
             flags.files().iter().map(|path| files::open(pipeline, path)).collect::<Result<Vec<_>, _>>()?;

@@ -7,16 +7,20 @@ use superdarn::records::{Map, Text};
 use superdarn::{Context, Hemisphere, MapOptions, Pipeline};
 
 use super::{Flags, Tool};
-use crate::commands::{constant_imf, parse_finite, parse_order};
+use crate::commands::map::{constant_imf, parse_finite, parse_order};
 use crate::files;
 
-pub(super) const MAP_GRD: Tool = Tool {
+pub(super) const TOOLS: &[Tool] = &[MAP_GRD, MAP_ADDHMB, MAP_ADDIMF, MAP_ADDMODEL, MAP_FIT];
+
+const MAP_GRD: Tool = Tool {
     name: "map_grd",
     summary: "Start a map file from a grid file",
     flags: &[
         ("-sh", "the southern hemisphere [that of the first grid's radars]"),
         ("-l DEGREES", "the boundary's latitude [60]"),
     ],
+    different: &[],
+    absent: &[],
     run: |flags, pipeline| {
         let options = &mut pipeline.map;
         options.hemisphere = flags.has("-sh").then_some(Hemisphere::South);
@@ -26,7 +30,7 @@ pub(super) const MAP_GRD: Tool = Tool {
     },
 };
 
-pub(super) const MAP_ADDHMB: Tool = Tool {
+const MAP_ADDHMB: Tool = Tool {
     name: "map_addhmb",
     summary: "Add the Heppner-Maynard boundary to a map file",
     flags: &[
@@ -37,6 +41,8 @@ pub(super) const MAP_ADDHMB: Tool = Tool {
         ("-lat DEGREES", "a fixed latitude, in place of the search"),
         ("-nodef", "with too few vectors, leave the boundary to the model, in place of 62"),
     ],
+    different: &[],
+    absent: &[],
     run: |flags, pipeline| {
         let options = &mut pipeline.map.boundary;
         flags.set("-cnt", &mut options.min_vectors)?;
@@ -53,7 +59,7 @@ pub(super) const MAP_ADDHMB: Tool = Tool {
     },
 };
 
-pub(super) const MAP_ADDIMF: Tool = Tool {
+const MAP_ADDIMF: Tool = Tool {
     name: "map_addimf",
     summary: "Add the solar wind to a map file",
     flags: &[
@@ -67,6 +73,8 @@ pub(super) const MAP_ADDIMF: Tool = Tool {
         ("-tilt DEGREES", "no effect, as in RST: the model finds the tilt from the date"),
         ("-omni", "no effect, as in RST"),
     ],
+    different: &[],
+    absent: &[],
     run: |flags, pipeline| {
         let options = &mut pipeline.map;
         options.imf_delay_s = flags.value_with("-d", parse_duration_s)?.unwrap_or(options.imf_delay_s);
@@ -84,7 +92,7 @@ pub(super) const MAP_ADDIMF: Tool = Tool {
     },
 };
 
-pub(super) const MAP_ADDMODEL: Tool = Tool {
+const MAP_ADDMODEL: Tool = Tool {
     name: "map_addmodel",
     summary: "Add a statistical model's vectors to a map file",
     flags: &[
@@ -93,6 +101,8 @@ pub(super) const MAP_ADDMODEL: Tool = Tool {
         ("-ts18", "use TS18, or fail without its tables [TS18 if found, or else a two-cell pattern]"),
         ("-noigrf", "assume a dipole in place of the IGRF"),
     ],
+    different: &[],
+    absent: &[],
     run: |flags, pipeline| {
         let options = &mut pipeline.map;
         options.order = flags.value_with("-o", parse_order)?;
@@ -109,7 +119,7 @@ pub(super) const MAP_ADDMODEL: Tool = Tool {
     },
 };
 
-pub(super) const MAP_FIT: Tool = Tool {
+const MAP_FIT: Tool = Tool {
     name: "map_fit",
     summary: "Fit the potential in a map file",
     flags: &[
@@ -120,6 +130,8 @@ pub(super) const MAP_FIT: Tool = Tool {
         ("-major N", "the major revision that they name [1]"),
         ("-minor N", "the minor revision [13]"),
     ],
+    different: &[],
+    absent: &[],
     run: |flags, pipeline| {
         let options = &mut pipeline.map;
         options.order = flags.value_with("-o", parse_order)?;

@@ -11,30 +11,43 @@ use superdarn::Pipeline;
 use crate::common::Common;
 use crate::{Arguments, Usage};
 
+mod acf;
+mod convert;
 mod fit;
 mod flags;
 mod grid;
 mod map;
+mod trim;
 
 use flags::Flags;
 
-const TOOLS: &[Tool] = &[
-    fit::MAKE_FIT,
-    grid::MAKE_GRID,
-    grid::COMBINE_GRID,
-    map::MAP_GRD,
-    map::MAP_ADDHMB,
-    map::MAP_ADDIMF,
-    map::MAP_ADDMODEL,
-    map::MAP_FIT,
-];
+/// The tools, in the order of the chain.
+const TOOLS: &[&[Tool]] = &[convert::TOOLS, acf::TOOLS, fit::TOOLS, grid::TOOLS, map::TOOLS, trim::TOOLS];
+
+/// Flags as help shows them, with a word after any that takes a value, each beside a short text.
+type FlagTable = &'static [(&'static str, &'static str)];
 
 struct Tool {
     name: &'static str,
     summary: &'static str,
-    /// Each flag as its help shows it, with a word after it if it takes a value, and its meaning.
-    flags: &'static [(&'static str, &'static str)],
+    /// The flags that work as RST's do, and their meanings.
+    flags: FlagTable,
+    /// The flags that are accepted and work otherwise than RST's, and how.
+    different: FlagTable,
+    /// RST's flags that are refused, and why or what to do instead.
+    absent: FlagTable,
     run: fn(&Flags, &mut Pipeline) -> Result<()>,
+}
+
+impl Tool {
+    fn all() -> impl Iterator<Item = &'static Self> {
+        TOOLS.iter().copied().flatten()
+    }
+
+    /// The flags that it accepts, with those that every tool does.
+    fn accepted(&self) -> impl Iterator<Item = &'static (&'static str, &'static str)> {
+        self.flags.iter().chain(self.different).chain(flags::IGNORED)
+    }
 }
 
 #[derive(clap::Args)]
@@ -47,11 +60,11 @@ pub struct Rst {
 }
 
 fn find(name: impl AsRef<OsStr>) -> Option<&'static Tool> {
-    TOOLS.iter().find(|tool| name.as_ref() == tool.name)
+    Tool::all().find(|tool| name.as_ref() == tool.name)
 }
 
 pub fn tool_list() -> String {
-    let lines = TOOLS.iter().map(|tool| format!("  {:<14}{}\n", tool.name, tool.summary));
+    let lines = Tool::all().map(|tool| format!("  {:<19}{}\n", tool.name, tool.summary));
     format!(
         "Tools (a link to this program with a tool's name runs that tool):\n{}",
         lines.collect::<String>()
@@ -93,8 +106,7 @@ impl Rst {
         if asks("--help") || asks("--option") {
             writeln!(io::stdout(), "{}\n\nUsage: {} [FLAGS] [FILES]\n", tool.summary, tool.name)?;
             return Ok(tool
-                .flags
-                .iter()
+                .accepted()
                 .try_for_each(|(flag, meaning)| writeln!(io::stdout(), "  {flag:<16}{meaning}"))?);
         }
         if asks("--version") {

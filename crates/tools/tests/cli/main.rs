@@ -1,7 +1,14 @@
 //! The command as users run it: flags, messages and exit statuses.
 
 mod chain;
+mod damage;
 mod devices;
+mod formats;
+mod grid;
+mod map;
+mod run;
+mod tables;
+mod trim;
 mod usage;
 
 use std::fs;

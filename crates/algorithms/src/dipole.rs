@@ -1,0 +1,1 @@
+//! Eccentric-dipole coordinates.

@@ -1,0 +1,1 @@
+//! Receiver samples.

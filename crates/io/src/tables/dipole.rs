@@ -1,0 +1,1 @@
+//! Tables for eccentric-dipole coordinates.

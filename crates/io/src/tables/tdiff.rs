@@ -1,0 +1,1 @@
+//! Calibrations of the delay between the main array and the interferometer.

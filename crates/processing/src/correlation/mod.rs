@@ -1,0 +1,1 @@
+//! Iqdat to rawacf: the lag products of each range gate.

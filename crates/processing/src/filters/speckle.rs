@@ -1,0 +1,1 @@
+//! Removing isolated echoes.

@@ -1,0 +1,1 @@
+//! Keeping the records of a span of time.

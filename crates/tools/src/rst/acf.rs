@@ -1,0 +1,5 @@
+//! `make_raw`.
+
+use super::Tool;
+
+pub(super) const TOOLS: &[Tool] = &[];

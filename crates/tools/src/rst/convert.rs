@@ -1,0 +1,5 @@
+//! The tools that convert legacy formats.
+
+use super::Tool;
+
+pub(super) const TOOLS: &[Tool] = &[];

@@ -1,0 +1,5 @@
+//! The `trim_*` tools.
+
+use super::Tool;
+
+pub(super) const TOOLS: &[Tool] = &[];

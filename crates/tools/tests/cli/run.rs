@@ -1,0 +1,1 @@
+//! `acf`, `run` and presets.

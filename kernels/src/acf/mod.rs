@@ -1,0 +1,1 @@
+//! Lag products from receiver samples.

@@ -1,0 +1,1 @@
+//! Lag products on a GPU.

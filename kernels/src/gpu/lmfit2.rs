@@ -1,0 +1,1 @@
+//! LMFIT2 on a GPU.

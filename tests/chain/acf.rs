@@ -1,0 +1,1 @@
+//! Lag products from simulated samples.

@@ -1,0 +1,1 @@
+//! LMFIT2 on simulated echoes.
