@@ -21,9 +21,9 @@ fn message(name: &str, values: Option<Values>) -> String {
         Some(values) => records[1].0[at].values = values,
         None => drop(records[1].0.remove(at)),
     }
-    let outcome =
-        Pipeline::new(CONTEXT.clone()).fit_file(reader(encode(&records)), Writer::new(Vec::new(), "out"));
-    outcome.unwrap_err().to_string()
+    let pipeline = Pipeline::new(CONTEXT.child());
+    assert_eq!(pipeline.fit_file(reader(encode(&records)), Writer::new(Vec::new(), "out")).unwrap(), 2);
+    pipeline.context().take_damage()[0].to_string()
 }
 
 #[test]
@@ -112,7 +112,7 @@ proptest! {
 fn a_second_radar_in_a_grid_is_an_error_that_names_its_record() {
     let mut fits = fit(RECORDS.clone());
     fits[40].sounding.station = 6;
-    let outcome = Pipeline::new(CONTEXT.clone())
+    let outcome = Pipeline::new(CONTEXT.clone().strict(true))
         .grid_files([Ok(reader(encode(&fits)))], Writer::new(Vec::new(), "out"));
     assert!(
         outcome

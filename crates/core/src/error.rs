@@ -21,6 +21,8 @@ struct Located {
     record: Option<u64>,
     byte: Option<u64>,
     line: Option<u64>,
+    /// Whether nothing in the file could be used, so that there is nothing to go on with.
+    is_final: bool,
 }
 
 /// What went wrong.
@@ -129,6 +131,25 @@ impl Error {
         self
     }
 
+    /// Marks this as the reason why nothing in its file could be used. It is then no longer
+    /// [damage](Self::is_damage) to be passed over.
+    #[must_use]
+    pub fn for_whole_file(mut self) -> Self {
+        self.0.is_final = true;
+        self
+    }
+
+    /// Whether the fault is in a part of an input, so that work can go on without that part. Failures
+    /// of the disk, a device, the options or a whole file are not damage.
+    pub fn is_damage(&self) -> bool {
+        use ErrorKind::{Field, Malformed, OutsideTable, UnknownStation, WrongKind};
+        let is_in_data = matches!(
+            self.0.kind,
+            Malformed(_) | Field { .. } | WrongKind { .. } | UnknownStation { .. } | OutsideTable { .. }
+        );
+        is_in_data && !self.0.is_final
+    }
+
     /// What went wrong.
     pub fn kind(&self) -> &ErrorKind {
         &self.0.kind
@@ -148,11 +169,16 @@ impl Error {
     pub fn byte(&self) -> Option<u64> {
         self.0.byte
     }
+
+    /// The line at fault in a text file, counting from one.
+    pub fn line(&self) -> Option<u64> {
+        self.0.line
+    }
 }
 
 impl From<ErrorKind> for Error {
     fn from(kind: ErrorKind) -> Self {
-        Self(Box::new(Located { kind, path: None, record: None, byte: None, line: None }))
+        Self(Box::new(Located { kind, path: None, record: None, byte: None, line: None, is_final: false }))
     }
 }
 
@@ -170,7 +196,7 @@ impl From<DeviceError> for Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Located { kind, path, record, byte, line } = &*self.0;
+        let Located { kind, path, record, byte, line, is_final } = &*self.0;
         if let Some(path) = path {
             write!(f, "{}: ", path.display())?;
         }
@@ -181,7 +207,11 @@ impl fmt::Display for Error {
             (None, None, Some(line)) => write!(f, "line {line}: ")?,
             (None, None, None) => {}
         }
-        kind.fmt(f)
+        kind.fmt(f)?;
+        if *is_final && record.is_some() {
+            f.write_str(" (no record can be used)")?;
+        }
+        Ok(())
     }
 }
 

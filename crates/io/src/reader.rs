@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use superdarn_core::pool::{Pool, Pooled};
 use superdarn_core::timing::Stage;
-use superdarn_core::{Error, Result};
+use superdarn_core::{Error, ErrorKind, Result};
 
 use crate::compression::decompress;
 use crate::dmap::{Block, Blocks, Fields, Index};
@@ -133,12 +133,18 @@ impl<T: Record> Batch<T> {
         self.with_next(|fields| formats::decode(record, fields)).transpose().map(|read| read.is_some())
     }
 
-    /// Decodes the next record and leaves it to be read again.
-    pub fn peek(&mut self) -> Result<Option<T>> {
+    /// As [`read_into`](Self::read_into), and gives an error from `check` the record's place.
+    pub fn read_checked(&mut self, record: &mut T, check: impl FnOnce(&T) -> Result<()>) -> Result<bool> {
+        let read = self.with_next(|fields| formats::decode(record, fields).and_then(|()| check(record)));
+        read.transpose().map(|read| read.is_some())
+    }
+
+    /// Shows the next record to `look`, and leaves it to be read again. If decoding or `look` fails, the
+    /// record is used up instead.
+    pub fn peek<U>(&mut self, look: impl FnOnce(&T) -> Result<U>) -> Result<U> {
         let (mut record, place) = (T::default(), (self.decoded, self.offset));
-        let read = self.read_into(&mut record);
-        (self.decoded, self.offset) = place;
-        Ok(read?.then_some(record))
+        let seen = self.with_next(|fields| formats::decode(&mut record, fields).and_then(|()| look(&record)));
+        seen.unwrap_or_else(|| Err(ErrorKind::Empty.into())).inspect(|_| (self.decoded, self.offset) = place)
     }
 
     fn with_next<U>(&mut self, read: impl FnOnce(&mut Fields<'_>) -> Result<U>) -> Option<Result<U>> {

@@ -24,7 +24,8 @@ struct Arguments {
     common: common::Common,
 }
 
-const EXIT_STATUS: &str = "Exit status: 0 done; 1 failed, and left no half-written file; 2 wrong usage.";
+const EXIT_STATUS: &str = "Exit status: 0 done; 1 failed, and left no half-written file; 2 wrong usage; \
+                           3 done, but damaged input was skipped.";
 
 /// A mistake on the command line that its parser could not see.
 #[derive(Debug, thiserror::Error)]
@@ -39,6 +40,7 @@ fn main() -> ExitCode {
             report::say(format_args!("superdarn: {error:#}"));
             ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
         }
+        _ if report::has_told_of_damage() => ExitCode::from(3),
         _ => ExitCode::SUCCESS,
     }
 }

@@ -2,16 +2,38 @@
 
 use std::fmt;
 use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use indicatif::ProgressStyle;
-use superdarn::Pipeline;
 use superdarn::device::Device;
 use superdarn::timing::Stage;
+use superdarn::{Context, Pipeline};
+
+/// Whether damage has been reported, which the exit status must then say too.
+static HAS_TOLD_OF_DAMAGE: AtomicBool = AtomicBool::new(false);
 
 /// Prints a line. If standard error has gone, there is nobody to tell.
 pub fn say(line: fmt::Arguments<'_>) {
     _ = writeln!(io::stderr(), "{line}");
+}
+
+/// Prints the warnings and the damage that a context has gathered.
+pub fn findings(context: &Context) {
+    context.take_warnings().iter().for_each(|warning| say(format_args!("superdarn: warning: {warning}")));
+    for damage in context.take_damage() {
+        say(format_args!("superdarn: skipped: {damage}"));
+        note_damage();
+    }
+}
+
+/// Makes the exit status say that there was damage, for a command that reports it in its own way.
+pub fn note_damage() {
+    HAS_TOLD_OF_DAMAGE.store(true, Relaxed);
+}
+
+pub fn has_told_of_damage() -> bool {
+    HAS_TOLD_OF_DAMAGE.load(Relaxed)
 }
 
 /// A bar that shows only on a terminal, and goes when it is dropped.

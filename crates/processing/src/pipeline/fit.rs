@@ -1,5 +1,6 @@
 //! Fitting a file: threads decode, fit and encode its batches, and the caller writes them in order.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use superdarn_core::Result;
@@ -37,41 +38,54 @@ impl Pipeline {
         if let Some(bytes) = fitting::batch_bytes(&self.fit, &self.context) {
             input = input.with_batch_bytes(bytes);
         }
-        let mut lazy = LazyFitter::new(&self.fit, &self.context);
-        let jobs = input.into_batches().map(move |batch| {
-            let mut batch = batch?;
-            Ok((lazy.made().map_or_else(|| first_fitter(&mut lazy, &mut batch), Ok)?, batch))
+        let (mut lazy, mut batches) = (LazyFitter::new(&self.fit, &self.context), input.into_batches());
+        let mut rest = None;
+        let jobs = std::iter::from_fn(move || {
+            let batch = rest.take().map(Ok).or_else(|| batches.next())?;
+            Some(batch.and_then(|mut batch| {
+                match lazy.made().map_or_else(|| first_fitter(&mut lazy, &mut batch), Ok) {
+                    Ok(fitter) => Ok((fitter, batch)),
+                    Err(error) => {
+                        rest = Some(batch).filter(|batch| !batch.is_empty());
+                        Err(error)
+                    }
+                }
+            }))
         });
         let (rawacfs, buffers) = (self.rawacfs.clone(), Pool::<Encoded>::default());
-        let batches = ordered_map(jobs, move |job: Result<_>| {
-            let (fitter, batch) = job?;
-            fit_batch(&fitter, batch, &mut rawacfs.take(), buffers.take(), limits.as_ref())
+        let runs = ordered_map(jobs, move |job: Result<_>| {
+            let (fitter, batch) = match job {
+                Ok(job) => job,
+                Err(error) => return vec![Err(error)],
+            };
+            let check = |record: &Rawacf| {
+                fitting::check(record)?;
+                limits.as_ref().map_or(Ok(()), |_| Rows::check(&record.sounding))
+            };
+            decode::runs(Ok(batch), &mut rawacfs.take(), check, |records, path, first| {
+                fit_run(&fitter, records, (path, first), buffers.take(), limits.as_ref())
+            })
         });
-        Fitting { batches: Box::new(batches), output: Some(output), records: 0 }
+        Fitting { batches: Box::new(self.context.salvage(runs.flatten())), output: Some(output), records: 0 }
     }
 }
 
+/// The fitter for the batch's next record. If there can be none, that record is used up.
 fn first_fitter(lazy: &mut LazyFitter, batch: &mut Batch<Rawacf>) -> Result<Arc<Fitter>> {
-    let first = batch.peek()?.unwrap_or_default();
-    lazy.get(&first.sounding).map_err(|error| error.at_record(batch.next_record()).in_file(batch.path()))
+    batch.peek(|first| fitting::check(first).and_then(|()| lazy.get(&first.sounding)))
 }
 
-fn fit_batch(
+fn fit_run(
     fitter: &Fitter,
-    mut batch: Batch<Rawacf>,
-    rawacfs: &mut Vec<Rawacf>,
+    records: &[Rawacf],
+    (path, mut first): (&Path, u64),
     mut encoded: Pooled<Encoded>,
     limits: Option<&Limits>,
 ) -> Result<Fitted> {
-    let mut first = batch.next_record();
-    let records = decode::all(&mut batch, rawacfs, |record| {
-        fitting::check(record)?;
-        limits.map_or(Ok(()), |_| Rows::check(&record.sounding))
-    })?;
     let mut rows = Vec::new();
     encoded.clear();
     fitter.fit(records, |fits, resident| {
-        rows.extend(limits.map(|limits| Rows::new(fits, resident, limits).located(batch.path(), first)));
+        rows.extend(limits.map(|limits| Rows::new(fits, resident, limits).located(path, first)));
         first += fits.len() as u64;
         Stage::Convert.count(fits.len());
         Stage::Convert.time(|| fits.iter().try_for_each(|fit| encoded.push(fit)))

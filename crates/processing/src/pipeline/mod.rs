@@ -19,12 +19,13 @@ mod progress;
 mod run;
 
 pub use progress::Progress;
-pub use run::Output;
+pub use run::*;
 
 /// The options of every stage, and what the stages share.
 ///
-/// Each method reads its input lazily, uses all the threads of the current rayon pool, and stops at
-/// the first error, leaving no half-written file. The output does not depend on the threads.
+/// Each method reads its input lazily, uses all the threads of the current rayon pool, and
+/// [skips](Context::skip) damage. Any other error stops it, leaving no half-written file. The output
+/// does not depend on the threads.
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Pipeline {

@@ -1,0 +1,88 @@
+//! Keeping the good records of a file, and failing only if it has none.
+
+use superdarn_core::{Error, ErrorKind, Result};
+
+use super::{Context, Damage, Findings};
+
+/// The iterator behind [`Context::salvage`].
+pub struct Salvage<I> {
+    /// `None` after an error that could not be skipped.
+    records: Option<I>,
+    context: Context,
+    /// `None` once there has been a good record.
+    held: Option<Held>,
+}
+
+/// The damage before the first good record, which is a failure if none comes.
+#[derive(Default)]
+struct Held {
+    findings: Findings,
+    reason: Option<Error>,
+}
+
+impl Held {
+    fn add(&mut self, error: Error) {
+        self.findings.add_damage(&Damage::from(&error));
+        // What is wrong with a whole record says more than that some bytes are not one.
+        let is_vague = |error: &Error| matches!(error.kind(), ErrorKind::Malformed(_));
+        if self.reason.as_ref().is_none_or(|reason| is_vague(reason) && !is_vague(&error)) {
+            self.reason = Some(error);
+        }
+    }
+}
+
+impl<I> Salvage<I> {
+    pub fn new(records: I, context: Context) -> Self {
+        Self { records: Some(records), context, held: Some(Held::default()) }
+    }
+}
+
+impl<T, I: Iterator<Item = Result<T>>> Iterator for Salvage<I> {
+    type Item = Result<T>;
+
+    fn next(&mut self) -> Option<Result<T>> {
+        loop {
+            match self.records.as_mut()?.next() {
+                Some(Ok(record)) => {
+                    if let Some(mut held) = self.held.take() {
+                        held.findings
+                            .take_damage()
+                            .into_iter()
+                            .for_each(|damage| self.context.report(damage));
+                    }
+                    return Some(Ok(record));
+                }
+                Some(Err(error)) if self.context.can_skip(&error) => match &mut self.held {
+                    Some(held) => held.add(error),
+                    None => self.context.report(Damage::from(&error)),
+                },
+                Some(failure) => {
+                    self.records = None;
+                    return Some(failure);
+                }
+                None => return self.held.take()?.reason.map(|error| Err(error.for_whole_file())),
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_with_no_good_record_is_one_error_that_is_not_skipped_again() {
+        let context = Context::default();
+        let faults = [Error::malformed("torn"), Error::field("nave", "odd"), Error::field("cp", "odd")];
+        let mut results = context.salvage(context.salvage(faults.map(Err::<(), _>)));
+        assert_eq!(results.next().unwrap().unwrap_err().to_string(), "field `nave`: odd");
+        assert!(results.next().is_none() && context.take_damage().is_empty());
+    }
+
+    #[test]
+    fn a_strict_context_ends_at_the_first_fault() {
+        let records = [Ok(1), Err(Error::malformed("torn")), Ok(3)];
+        let results: Vec<_> = Context::default().strict(true).salvage(records).map(Result::ok).collect();
+        assert_eq!(results, [Some(1), None]);
+    }
+}
