@@ -30,6 +30,9 @@ pub struct Common {
     /// Show no progress and no summary; warnings and errors still appear
     #[arg(long, short, global = true)]
     pub quiet: bool,
+    /// Stop at the first damaged record, where the default is to skip it and exit with status 3
+    #[arg(long, global = true)]
+    pub strict: bool,
     /// Print each stage's time and throughput, and the peak memory
     #[arg(long, global = true)]
     timings: bool,
@@ -62,16 +65,14 @@ impl Common {
         let start = Instant::now();
         let devices = self.device.resolve(self.device == Placement::Auto && repays_a_gpu(inputs))?;
         let context = Context::new(self.tables()?)
+            .strict(self.strict)
             .on(devices.into_iter().map(|device| if device.is_gpu() { device } else { self.cpu() }));
         let bar = report::ProgressBar::new(self.quiet);
         let mut pipeline = bar.follow(Pipeline::new(context.clone()));
         pipeline.fit.command = command_line().as_str().into();
         let result = work(&mut pipeline);
         drop(bar);
-        context
-            .take_warnings()
-            .iter()
-            .for_each(|warning| report::say(format_args!("superdarn: warning: {warning}")));
+        report::findings(&context);
         if self.timings && result.is_ok() {
             report::timings(start.elapsed(), context.devices());
         }
