@@ -1,0 +1,1 @@
+//! Checking that every record of a file can be used.
