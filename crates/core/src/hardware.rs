@@ -61,6 +61,8 @@ pub struct Site {
     pub interferometer_m: [f64; 3],
     /// The receiver's rise time.
     pub rise_time_us: f64,
+    /// The step of the receiver's attenuator.
+    pub attenuation_step_db: f64,
     /// The most range gates that it can record.
     pub gates: i32,
     /// The number of beams.

@@ -62,7 +62,7 @@ fn parse_line(line: &str) -> Result<(i16, Site)> {
     [site.velocity_sign, site.phase_sign] = [real(10)?, real(11)?];
     site.delay_us = [real(12)?, real(13)?];
     site.interferometer_m = [real(14)?, real(15)?, real(16)?];
-    site.rise_time_us = real(17)?;
+    [site.rise_time_us, site.attenuation_step_db] = [real(17)?, real(18)?];
     site.gates = number(cells[20], "a number of gates")?;
     site.beams = number(cells[21], "a number of beams")?;
     if !(-90.0..=90.0).contains(&site.latitude_deg) || site.beams < 1 {
