@@ -22,6 +22,11 @@ static NORMS: LazyLock<[[f64; TOP + 1]; TOP + 1]> = LazyLock::new(|| {
     })
 });
 
+/// What a tabulated coefficient of this degree and order is scaled by in an [`Igrf`].
+pub(crate) fn schmidt_factor(degree: usize, order: usize) -> f64 {
+    NORMS[degree][order]
+}
+
 /// The field at one time.
 #[derive(Clone, Debug)]
 pub struct Igrf {
@@ -111,6 +116,10 @@ impl Igrf {
                 std::array::from_fn(|m| [0, 1].map(|kind| coefficient(l, m, kind)))
             }),
         })
+    }
+
+    pub(crate) fn coefficients_nt(&self) -> &GaussCoefficients {
+        &self.coefficients_nt
     }
 
     /// The field at one place.
