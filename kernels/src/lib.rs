@@ -39,7 +39,9 @@ macro_rules! plain_data {
 }
 
 pub mod acf;
+pub mod fitacf2;
 pub mod fitacf3;
+pub mod fitting;
 #[cfg(target_arch = "nvptx64")]
 pub mod gpu;
 pub mod grid;

@@ -196,6 +196,21 @@ pub(crate) fn finish_atan2<L: Lanes>(
     (head + rest).times_sign_of(y)
 }
 
+/// The distance of a point of `f32` coordinates from the origin, with glibc's correction (Borges, 2020).
+#[inline(always)]
+pub fn hypot<L: Lanes>(x: L, y: L) -> L {
+    let steep = x.abs().lt(y.abs());
+    let (long, short) = (L::select(steep, y, x).abs(), L::select(steep, x, y).abs());
+    let rough = (long.square() + short.square()).sqrt();
+    let (past_short, past_long) = (rough - short, rough - long);
+    let excess = L::select(
+        rough.le(short * 2.0),
+        long * (past_short * 2.0 - long) + (past_short - (long - short) * 2.0) * past_short,
+        past_long * 2.0 * (long - short * 2.0) + ((past_long * 4.0 - short) * short + past_long.square()),
+    );
+    L::select(short.le(long * (f64::EPSILON / 4.0)), long + short, rough - excess / (rough * 2.0))
+}
+
 /// The arcsine, to within two units in the last place; NaN beyond ±1.
 #[inline(always)]
 pub fn asin<L: Lanes>(x: L) -> L {
@@ -225,6 +240,7 @@ mod tests {
         let cases = [
             ("ln", distance(|u, _| (ln((u * 20.0).exp2()), (u * 20.0).exp2().ln())), 0.01),
             ("exp", distance(|u, _| (exp(u * 30.0), (u * 30.0).exp())), 0.03),
+            ("hypot", distance(|u, v| (hypot(single(u), single(v)), single(u).hypot(single(v)))), 0.01),
             ("atan2", distance(|u, v| (atan2(single(u), single(v)), single(u).atan2(single(v)))), 0.01),
         ];
         for (name, (largest, share), allowed) in cases {

@@ -15,6 +15,8 @@ pub enum Stage {
     Read,
     /// Turning bytes into records and records into bytes; counts records.
     Convert,
+    /// Computing lag products; counts records.
+    Acf,
     /// Fitting ACFs; counts records.
     Fit,
     /// Gridding; counts fitted records.
@@ -34,7 +36,8 @@ thread_local! {
 
 impl Stage {
     /// Every stage, in the order that data pass through them.
-    pub const ALL: &[Self] = &[Self::Read, Self::Convert, Self::Fit, Self::Grid, Self::Map, Self::Write];
+    pub const ALL: &[Self] =
+        &[Self::Read, Self::Convert, Self::Acf, Self::Fit, Self::Grid, Self::Map, Self::Write];
 
     /// Runs `work` and charges its time to this stage.
     pub fn time<T>(self, work: impl FnOnce() -> T) -> T {

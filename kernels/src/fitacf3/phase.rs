@@ -5,21 +5,22 @@
 use core::f64::consts::{PI, TAU};
 
 use super::line::{self, Line, Sums};
-use super::{Lag, Period, Rows, ScratchMemory};
+use super::{Fit, Scratch};
+use crate::fitting::{Lag, Memory, Rows};
 use crate::lanes::{Divisor, Lanes, Mask};
 use crate::math;
 
 /// Fits a line through the origin to the ACF's phase, and leaves its weights in the scratch memory.
 #[inline(always)]
 pub(super) fn fit_acf<L: Lanes>(
-    period: &Period<'_>,
+    Fit { sounding, period, .. }: &Fit<'_>,
     acf: &Rows<'_, [f32; 2]>,
     decay_rate: L,
-    scratch: &mut (impl ScratchMemory<L> + ?Sized),
+    scratch: &mut (impl Memory<Scratch<L>> + ?Sized),
 ) -> Line<L> {
     let lags = period.mode.lags;
     measure(lags, acf, scratch);
-    let samples = 2.0 * period.sounding.averages;
+    let samples = 2.0 * sounding.averages;
     for (index, lag) in lags.iter().enumerate() {
         scratch[index].pending[0] = math::exp(-decay_rate.abs() * lag.time_s);
     }
@@ -73,7 +74,7 @@ pub(super) fn fit_xcf<L: Lanes>(
     lags: &[Lag],
     xcf: &Rows<'_, [f32; 2]>,
     acf_slope: L,
-    scratch: &mut (impl ScratchMemory<L> + ?Sized),
+    scratch: &mut (impl Memory<Scratch<L>> + ?Sized),
 ) -> (L, Line<L>) {
     let lag0_phase = measure(lags, xcf, scratch);
     give_first_lag_the_seconds_weight(lags.len(), scratch);
@@ -107,7 +108,7 @@ pub(super) fn fit_xcf<L: Lanes>(
 fn measure<L: Lanes>(
     lags: &[Lag],
     products: &Rows<'_, [f32; 2]>,
-    scratch: &mut (impl ScratchMemory<L> + ?Sized),
+    scratch: &mut (impl Memory<Scratch<L>> + ?Sized),
 ) -> L {
     for index in 0..lags.len() {
         let (real, imaginary) = products.at::<L>(index);
@@ -124,7 +125,7 @@ fn measure<L: Lanes>(
 
 /// The weighted mean slope between successive received lags, leaving out steps that wrap.
 #[inline(always)]
-fn slope_between_neighbours<L: Lanes>(lags: &[Lag], scratch: &(impl ScratchMemory<L> + ?Sized)) -> L {
+fn slope_between_neighbours<L: Lanes>(lags: &[Lag], scratch: &(impl Memory<Scratch<L>> + ?Sized)) -> L {
     let (mut slopes, mut weights) = (L::zero(), L::zero());
     // A NaN phase makes no step, which is what a lane needs until it has received a lag.
     let (mut last_phase, mut last_sigma, mut last_time) = (L::splat(f64::NAN), L::zero(), L::zero());
@@ -145,7 +146,10 @@ fn slope_between_neighbours<L: Lanes>(lags: &[Lag], scratch: &(impl ScratchMemor
 
 /// The XCF's phase is uncertain even at lag zero, where the ACF's is not.
 #[inline(always)]
-fn give_first_lag_the_seconds_weight<L: Lanes>(lags: usize, scratch: &mut (impl ScratchMemory<L> + ?Sized)) {
+fn give_first_lag_the_seconds_weight<L: Lanes>(
+    lags: usize,
+    scratch: &mut (impl Memory<Scratch<L>> + ?Sized),
+) {
     let (mut received, mut sigma, mut end) = (L::zero(), L::zero(), 0);
     while end < lags && received.lt(L::splat(2.0)).any() {
         let slot = &scratch[end];

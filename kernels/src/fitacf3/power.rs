@@ -1,7 +1,8 @@
 //! Lag selection, and the exponential and Gaussian fits to the decay of power.
 
 use super::line::{self, Line, Sums};
-use super::{Gate, Period, Rows, ScratchMemory};
+use super::{Fit, Scratch};
+use crate::fitting::{Gate, Memory, Rows};
 use crate::lanes::{Divisor, Lanes, Mask};
 use crate::math;
 
@@ -36,19 +37,19 @@ impl<L: Lanes> Decay<L> {
 /// Fits the power, and leaves each lag's `listening` and `interference` in the scratch memory.
 #[inline(always)]
 pub(super) fn fit<L: Lanes>(
-    period: &Period<'_>,
+    Fit { sounding, period, .. }: &Fit<'_>,
     gates: &[Gate<'_>],
     acf: &Rows<'_, [f32; 2]>,
-    scratch: &mut (impl ScratchMemory<L> + ?Sized),
+    scratch: &mut (impl Memory<Scratch<L>> + ?Sized),
 ) -> PowerFit<L> {
     let lags = period.mode.lags;
-    let lag0_power = L::from_fn(|lane| period.lag0_power[gates[lane].number].into());
-    sum_pulse_powers(period, gates, lag0_power, scratch);
-    let listening =
-        Rows::new::<L>(lags.len(), 1, |lane| &period.mode.listening[gates[lane].number * lags.len()..]);
+    let (lag0_power, listening) = (period.lag0_power_of::<L>(gates), period.listening::<L>(gates));
+    for pulse in 0..period.mode.pulses {
+        scratch[pulse].pulse_power = lag0_power + period.overlap_power_of::<L>(gates, pulse);
+    }
 
-    let has_averages = L::mask(period.sounding.averages > 0.0);
-    let samples = L::splat(2.0 * period.sounding.averages);
+    let has_averages = L::mask(sounding.averages > 0.0);
+    let samples = L::splat(2.0 * sounding.averages);
     let fluctuation = lag0_power * 2.0 / samples.sqrt();
     let log_fluctuation = math::ln(fluctuation);
     let (by_samples, by_lag0_power) = (Divisor::new(samples), Divisor::new(lag0_power));
@@ -62,7 +63,7 @@ pub(super) fn fit<L: Lanes>(
             / (scratch[first as usize].pulse_power * scratch[second as usize].pulse_power);
         let slot = &mut scratch[index];
         slot.interference = own_share.recip();
-        slot.listening = L::from_fn(|lane| listening.rows[lane][index].into());
+        slot.listening = listening.at(index);
         let (real, imaginary) = acf.at::<L>(index);
         let power = (real.square() + imaginary.square()).sqrt();
         let measured = L::zero().lt(slot.listening) & !power.le(L::zero());
@@ -132,28 +133,4 @@ pub(super) fn fit<L: Lanes>(
 #[inline(always)]
 fn with_errors<L: Lanes>(values: Line<L>, errors: Line<L>) -> Line<L> {
     Line { intercept_variance: errors.intercept_variance, slope_variance: errors.slope_variance, ..values }
-}
-
-/// Finds all the power that arrives together with each pulse's echo from the gate.
-#[inline(always)]
-fn sum_pulse_powers<L: Lanes>(
-    period: &Period<'_>,
-    gates: &[Gate<'_>],
-    lag0_power: L,
-    scratch: &mut (impl ScratchMemory<L> + ?Sized),
-) {
-    for pulse in 0..period.mode.pulses {
-        scratch[pulse].pulse_power = L::zero();
-    }
-    for overlap in period.mode.overlaps {
-        let other = L::from_fn(|lane| {
-            let gate = gates[lane].number.wrapping_add_signed(overlap.gate_offset as isize);
-            period.lag0_power.get(gate).map_or(0.0, |&power| power.into())
-        });
-        let total = &mut scratch[overlap.pulse as usize].pulse_power;
-        *total = *total + other;
-    }
-    for pulse in 0..period.mode.pulses {
-        scratch[pulse].pulse_power = lag0_power + scratch[pulse].pulse_power;
-    }
 }

@@ -5,7 +5,7 @@
 
 mod acf;
 mod array;
-mod fitacf3;
+mod fitting;
 mod grid;
 mod harmonics;
 mod least_squares;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Text;
-use crate::Timestamp;
+use crate::{Time, Timestamp};
 
 /// Where a record was made.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -15,6 +15,13 @@ pub struct Origin {
     pub time: Text,
     /// The command that made it (DMAP `origin.command`).
     pub command: Text,
+}
+
+impl Origin {
+    /// That of a record which `command` is making now, away from the radar.
+    pub fn now(command: Text) -> Self {
+        Self { code: 1, time: Time::now().to_asctime().as_str().into(), command }
+    }
 }
 
 /// The radar's settings and status while it listened on one beam.
@@ -99,4 +106,19 @@ pub struct Sounding {
     pub pulse_table: Arc<[i16]>,
     /// The times of each lag's two pulses, and last a spare pair for lag zero (DMAP `ltab`).
     pub lag_table: Arc<[[i16; 2]]>,
+}
+
+impl Sounding {
+    /// Makes the changes that RST makes to any sounding that it reads and writes again.
+    pub fn normalise(&mut self) {
+        // RST quirks (`RadarParmDecode`): it holds `lvmax` in 16 bits, and trusts the pulse table over
+        // `mppul` and `mplgs` over the lag table.
+        self.max_noise = (self.max_noise as i16).into();
+        self.pulses = self.pulse_table.len() as i16;
+        let rows = 1 + if self.extended_lags == 0 { self.lags } else { self.extended_lags }.max(0) as usize;
+        if self.lag_table.len() != rows {
+            self.lag_table =
+                self.lag_table.iter().copied().chain(std::iter::repeat([0; 2])).take(rows).collect();
+        }
+    }
 }

@@ -37,10 +37,10 @@ impl Format for Rawacf {
         header::write(self, out);
         out.scalars_of(&self.extra)?;
         sounding::write_tables(&self.sounding, out);
-        out.array("pwr0", &[self.lag0_power.len()], &self.lag0_power);
         if !self.gates.is_empty() {
             out.array("slist", &[self.gates.len()], &self.gates);
         }
+        out.array("pwr0", &[self.lag0_power.len()], &self.lag0_power);
         for (name, products) in [("acfd", &self.acf), ("xcfd", &self.xcf)] {
             if !products.is_empty() {
                 out.array::<f32>(name, &shape(self), bytemuck::cast_slice(products));

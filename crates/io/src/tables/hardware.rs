@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use superdarn_core::{Error, Radar, Result, Site, Timestamp};
+use superdarn_core::{Error, Radar, Result, Site, Time, Timestamp};
 
 use crate::text::{self, number};
 
@@ -46,17 +46,8 @@ fn parse_line(line: &str) -> Result<(i16, Site)> {
         return Err(Error::malformed(format!("expected {COLUMNS} columns, found {}", cells.len())));
     }
     let real = |column: usize| number::<f64>(cells[column], "a number");
-    let date: i32 = number(cells[2], "a date as YYYYMMDD")?;
-    let mut clock = cells[3].split(':').map(|part| number(part, "a time as HH:MM:SS"));
-    let mut clock = || clock.next().unwrap_or(Ok(0));
-    let [year, month, day] = [date / 10_000, date / 100 % 100, date % 100].map(|part| part as i16);
-    let since = Timestamp::new(year, month, day, clock()?, clock()?, clock()?);
-    if !since.is_valid() {
-        return Err(Error::malformed(format!("{since} is not a date and time")));
-    }
-
     let mut site = Site::default();
-    site.since = since.time();
+    site.since = parse_time(cells[2], cells[3])?;
     [site.latitude_deg, site.longitude_deg, site.altitude_m] = [real(4)?, real(5)?, real(6)?];
     [site.boresight_deg, site.beam_offset_deg, site.beam_separation_deg] = [real(7)?, real(8)?, real(9)?];
     [site.velocity_sign, site.phase_sign] = [real(10)?, real(11)?];
@@ -72,4 +63,16 @@ fn parse_line(line: &str) -> Result<(i16, Site)> {
         )));
     }
     Ok((number(cells[0], "a station number")?, site))
+}
+
+pub fn parse_time(date: &str, clock: &str) -> Result<Time> {
+    let date: i32 = number(date, "a date as YYYYMMDD")?;
+    let mut clock = clock.split(':').map(|part| number(part, "a time as HH:MM:SS"));
+    let mut clock = || clock.next().unwrap_or(Ok(0));
+    let [year, month, day] = [date / 10_000, date / 100 % 100, date % 100].map(|part| part as i16);
+    let time = Timestamp::new(year, month, day, clock()?, clock()?, clock()?);
+    if !time.is_valid() {
+        return Err(Error::malformed(format!("{time} is not a date and time")));
+    }
+    Ok(time.time())
 }

@@ -17,6 +17,8 @@ mod hardware;
 mod model;
 mod tdiff;
 
+pub use tdiff::Calibration;
+
 const HARDWARE: &str = "superdarn/hdw";
 const MODELS: &str = "superdarn/model";
 const IGRF: &str = "analysis/mag/magmodel_1590-2025.txt";

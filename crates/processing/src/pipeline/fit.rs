@@ -1,14 +1,13 @@
 //! Fitting a file: threads decode, fit and encode its batches, and the caller writes them in order.
 
 use std::path::Path;
-use std::sync::Arc;
 
 use superdarn_core::Result;
 use superdarn_core::parallel::ordered_map;
 use superdarn_core::pool::{Pool, Pooled};
 use superdarn_core::records::Rawacf;
 use superdarn_core::timing::Stage;
-use superdarn_io::{Batch, Encoded, Reader, Writer};
+use superdarn_io::{Encoded, Reader, Writer};
 use superdarn_kernels::grid::Limits;
 
 use super::{Pipeline, decode};
@@ -43,7 +42,8 @@ impl Pipeline {
         let jobs = std::iter::from_fn(move || {
             let batch = rest.take().map(Ok).or_else(|| batches.next())?;
             Some(batch.and_then(|mut batch| {
-                match lazy.made().map_or_else(|| first_fitter(&mut lazy, &mut batch), Ok) {
+                // A record that cannot be the first is used up, and its batch is tried again.
+                match lazy.made().map_or_else(|| batch.peek(|first| lazy.admit(first)), Ok) {
                     Ok(fitter) => Ok((fitter, batch)),
                     Err(error) => {
                         rest = Some(batch).filter(|batch| !batch.is_empty());
@@ -59,7 +59,7 @@ impl Pipeline {
                 Err(error) => return vec![Err(error)],
             };
             let check = |record: &Rawacf| {
-                fitting::check(record)?;
+                fitter.check(record)?;
                 limits.as_ref().map_or(Ok(()), |_| Rows::check(&record.sounding))
             };
             decode::runs(Ok(batch), &mut rawacfs.take(), check, |records, path, first| {
@@ -68,11 +68,6 @@ impl Pipeline {
         });
         Fitting { batches: Box::new(self.context.salvage(runs.flatten())), output: Some(output), records: 0 }
     }
-}
-
-/// The fitter for the batch's next record. If there can be none, that record is used up.
-fn first_fitter(lazy: &mut LazyFitter, batch: &mut Batch<Rawacf>) -> Result<Arc<Fitter>> {
-    batch.peek(|first| fitting::check(first).and_then(|()| lazy.get(&first.sounding)))
 }
 
 fn fit_run(
@@ -84,7 +79,7 @@ fn fit_run(
 ) -> Result<Fitted> {
     let mut rows = Vec::new();
     encoded.clear();
-    fitter.fit(records, |fits, resident| {
+    fitter.fit(records, None, |fits, resident| {
         rows.extend(limits.map(|limits| Rows::new(fits, resident, limits).located(path, first)));
         first += fits.len() as u64;
         Stage::Convert.count(fits.len());

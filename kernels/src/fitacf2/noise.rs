@@ -1,0 +1,58 @@
+//! The size of the lag products of gates that hold only noise.
+
+use super::{Fit, as_complex};
+use crate::lanes::Lanes;
+
+/// A gate counts as noise up to this many times the sky's.
+const QUIET: f64 = 1.6;
+
+/// The larger of the mean and the spread of the quiet gates' lag products, among those that are about as
+/// large as their gate's first.
+#[inline(always)]
+pub(super) fn floor<'a>(fit: &Fit<'_>, acf: impl Fn(usize) -> &'a [[f32; 2]]) -> f64 {
+    let Fit { period, sounding, .. } = fit;
+    let (lags, gates) = (period.mode.lags, period.lag0_power.len());
+    let (quiet, root_averages) = (QUIET * fit.noise, Lanes::sqrt(sounding.averages));
+    let (mut count, mut sum, mut squares) = (0.0, 0.0, 0.0);
+    for gate in 0..if lags.is_empty() { 0 } else { gates } {
+        let row = acf(gate);
+        let product = |lag: usize| {
+            let [real, imaginary] = row[lag * period.lag_stride];
+            as_complex::<f64>((real.into(), imaginary.into()))
+        };
+        let power = product(0).0;
+        if power > quiet || power <= 0.0 {
+            continue;
+        }
+        let fluctuation = power / root_averages;
+        let least = power - 2.0 * fluctuation;
+        let (least, most) = (if least < 0.0 { least + fluctuation } else { least }, power + fluctuation);
+        let is_drowned = |pulse: u32| {
+            period.lag0_power[gate] < period.overlap_power[pulse as usize * gates + gate]
+                && (pulse as usize) < period.mode.pulses
+        };
+        // Nearly all lags are far too small, and need no square root to show it.
+        let surely_less = 0.99 * least * least;
+        for (index, lag) in lags.iter().enumerate().skip(1) {
+            let (real, imaginary) = product(index);
+            let square = real * real + imaginary * imaginary;
+            if square < surely_less {
+                continue;
+            }
+            let (size, is_heard) =
+                (Lanes::sqrt(square), period.mode.listening[gate * lags.len() + index] > 0.0);
+            if is_heard
+                && !(size < least || size > most || is_drowned(lag.pulses[0]) || is_drowned(lag.pulses[1]))
+            {
+                (count, sum, squares) = (count + 1.0, sum + size, squares + size * size);
+            }
+        }
+    }
+    if count < 2.0 {
+        return quiet / root_averages;
+    }
+    let mean = sum / count;
+    let variance = (squares - mean * mean * count) / (count - 1.0);
+    let spread = if variance > 0.0 { Lanes::sqrt(variance) } else { 0.0 };
+    if mean > spread { mean } else { spread }
+}

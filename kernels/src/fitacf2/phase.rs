@@ -1,0 +1,160 @@
+//! Unwrapping the phase, and fitting a line to it, in turn until the slope settles.
+
+use core::f64::consts::{PI, TAU};
+
+use super::selection::{Moments, Selection};
+use super::{Fit, Line, Scratch, as_complex, is_set, truth};
+use crate::fitting::{Lag, Memory, Rows};
+use crate::lanes::{Divisor, Lanes, Mask};
+use crate::math;
+
+const MOST_ROUNDS: usize = 4;
+/// RST quirk (`do_phase_fit`): this stands for the slope before the first, so a first guess that is
+/// near it counts as settled.
+const NO_SLOPE: f64 = 9999.0;
+
+/// Fits the ACF's phase through the origin or, given that slope, the XCF's. The errors of a slope that
+/// does not settle are infinite.
+#[inline(always)]
+pub(super) fn fit<L: Lanes>(
+    fit: &Fit<'_>,
+    selection: &Selection<L>,
+    products: &Rows<'_, [f32; 2]>,
+    &[m0, m1, m2]: &Moments<L>,
+    acf_slope: Option<L>,
+    scratch: &mut (impl Memory<Scratch<L>> + ?Sized),
+) -> Line<L> {
+    let (lags, unit) = (&fit.period.mode.lags[..selection.end], fit.sounding.lag_unit_s);
+    for index in 0..lags.len() {
+        let (real, imaginary) = as_complex(products.at::<L>(index));
+        (scratch[index].value, scratch[index].unwrapped) = (math::atan2(imaginary, real), L::zero());
+    }
+    let (is_cross, lag0_phase) = (acf_slope.is_some(), scratch[0].value);
+    let mut slope = match acf_slope {
+        Some(slope) => slope,
+        None => first_guess(lags, scratch) / unit,
+    };
+    let (m1, m2_s) = (m1 * unit, m2 * (unit * unit));
+    let is_singular = if is_cross { (m0 * m2_s - m1 * m1).eq(L::zero()) } else { m2.le(L::zero()) };
+    let (mut intercept, mut determinant) = (L::zero(), L::zero());
+    let mut earlier = [L::splat(NO_SLOPE); 2];
+    let (mut goes_on, mut has_failed) = (selection.is_usable(), L::mask(false));
+    for round in 0..=MOST_ROUNDS {
+        goes_on = goes_on & (slope * PI / 64.0).abs().lt((earlier[0] - slope).abs());
+        let alternates = goes_on & L::mask(round > 0) & slope.eq(earlier[1]);
+        slope = L::select(alternates, (earlier[0] + slope) / 2.0, slope);
+        let fails = alternates | (goes_on & (is_singular | L::mask(round == MOST_ROUNDS)));
+        (goes_on, has_failed) = (goes_on & !fails, has_failed | fails);
+        if !goes_on.any() {
+            break;
+        }
+        earlier = [slope, earlier[0]];
+        let [sum, moment] = unwrap(lags, unit, [intercept, slope], !is_cross && round == 0, goes_on, scratch);
+        if is_cross {
+            determinant = L::select(goes_on, m0 * m2_s - m1 * m1, determinant);
+            intercept = L::select(goes_on, (sum * m2_s - m1 * (moment * unit)) / determinant, intercept);
+            slope = L::select(goes_on, (m0 * (moment * unit) - sum * m1) / determinant, slope);
+        } else {
+            slope = L::select(goes_on, moment / (m2 * unit), slope);
+        }
+    }
+    intercept = L::select(!has_failed & L::splat(PI).lt(intercept), intercept - TAU, intercept);
+    intercept = L::select(has_failed & is_singular, lag0_phase, intercept);
+
+    let (mut squares, mut weights, mut count) = (L::zero(), L::zero(), L::zero());
+    for (index, lag) in lags.iter().enumerate() {
+        let Scratch { weight, good, unwrapped, .. } = scratch[index];
+        let residual = unwrapped - intercept - slope * lag.units * unit;
+        squares = squares + (weight.square() * residual * residual).or_zero(is_set(good));
+        (weights, count) = (weights + weight.or_zero(is_set(good)), count + good);
+    }
+    let deviation = (squares / m0 * count / (count - if is_cross { 2.0 } else { 1.0 })).sqrt();
+    let (error, unknown) = (deviation * (weights / count), L::splat(f64::INFINITY));
+    let slope_error = if is_cross { error * (m0 / determinant).sqrt() } else { error / m2.sqrt() / unit };
+    Line {
+        intercept: [intercept, L::select(has_failed, unknown, error * (m2_s / determinant).sqrt())],
+        slope: [slope, L::select(has_failed, unknown, slope_error)],
+        deviation: L::select(has_failed, unknown, deviation),
+    }
+}
+
+/// Adds to each phase the turns that bring it nearest to a line, in the lanes of `only`. Returns the
+/// weighted sums of the phases, and of the phases times their lags.
+///
+/// If it `follows`, the slope moves after each lag towards that of the lags so far.
+#[inline(always)]
+fn unwrap<L: Lanes>(
+    lags: &[Lag],
+    unit: f64,
+    [intercept, first_slope]: [L; 2],
+    follows: bool,
+    only: L::Mask,
+    scratch: &mut (impl Memory<Scratch<L>> + ?Sized),
+) -> [L; 2] {
+    let (mut sum, mut moment) = (scratch[0].value * scratch[0].weight * scratch[0].weight, L::zero());
+    let (mut slope, mut inertia, mut count) = (first_slope, L::zero(), L::zero());
+    let by_turn = Divisor::new(L::splat(TAU));
+    for (index, &Lag { units: lag, .. }) in lags.iter().enumerate().skip(1) {
+        let slot = &mut scratch[index];
+        let (is_good, weight) = (is_set(slot.good), slot.weight);
+        let predicted = intercept + slope * lag * unit;
+        let turns = by_turn.divide(predicted + PI - slot.value) - truth::<L>(!L::zero().lt(slope));
+        let mut phase = slot.value + nearest_or_nearer_zero(turns) * TAU;
+        let miss = predicted - phase;
+        phase = L::select(L::splat(PI).lt(miss.abs()), phase + L::splat(TAU).times_sign_of(miss), phase);
+        slot.unwrapped = L::select(only, phase, slot.unwrapped);
+
+        let phase = phase.or_zero(is_good);
+        (sum, moment) = (sum + phase * weight * weight, moment + phase * lag * weight * weight);
+        if follows {
+            (inertia, count) = (inertia + weight.square() * lag * lag, count + slot.good);
+            let blend = (count * (moment / (inertia * unit)) + first_slope) / (count + 1.0);
+            slope = L::select(is_good & !inertia.eq(L::zero()), blend, slope);
+        }
+    }
+    [sum, moment]
+}
+
+/// The nearest whole number, with ties towards zero.
+#[inline(always)]
+fn nearest_or_nearer_zero<L: Lanes>(x: L) -> L {
+    let nearest = x.nearest();
+    nearest - L::splat(1.0).times_sign_of(x).or_zero((nearest.abs() - x.abs()).eq(L::splat(0.5)))
+}
+
+/// The mean step of phase in a lag unit, without the steps that are two standard errors from it; or zero
+/// if there are not three.
+#[inline(always)]
+fn first_guess<L: Lanes>(lags: &[Lag], scratch: &(impl Memory<Scratch<L>> + ?Sized)) -> L {
+    const MIN_STEPS: f64 = 3.0;
+    let (mut mean, mut tolerance, mut has_enough) = (L::zero(), L::zero(), L::mask(true));
+    for _ in 0..2 {
+        let [mut count, mut weights, mut sum, mut squares] = [L::zero(); 4];
+        let mut is_wanted = L::mask(true);
+        // Steps over two lag units count only where those over one are too few.
+        for (units, apart) in [(1.0, 1), (2.0, 1), (2.0, 2)] {
+            if apart == 1 {
+                is_wanted = has_enough & count.lt(L::splat(MIN_STEPS));
+            }
+            for index in apart..if is_wanted.any() { lags.len() } else { 0 } {
+                if lags[index].units - lags[index - apart].units != units {
+                    continue;
+                }
+                let (early, late) = (&scratch[index - apart], &scratch[index]);
+                let mut step = late.value - early.value;
+                step = L::select(L::splat(PI).lt(step), step - TAU, step);
+                step = L::select(step.lt(L::splat(-PI)), step + TAU, step);
+                let is_outlier = !mean.eq(L::zero()) & tolerance.lt((step - mean).abs());
+                let counts = is_wanted & is_set(early.good * late.good) & !is_outlier;
+                let weight = ((early.magnitude + late.magnitude) * 0.5).square().or_zero(counts);
+                let rate = (step * (1.0 / units)).or_zero(counts);
+                (count, weights) = (count + truth::<L>(counts), weights + weight);
+                (sum, squares) = (sum + rate * weight, squares + weight * rate.square());
+            }
+        }
+        (mean, has_enough) = (sum / weights, L::splat(MIN_STEPS).le(count));
+        let variance = (squares / weights - mean.square()) / (count - 1.0);
+        tolerance = variance.sqrt().or_zero(L::zero().lt(variance)) * 2.0;
+    }
+    mean.or_zero(has_enough)
+}

@@ -1,0 +1,149 @@
+//! Elevation angles from the phase between the main and the interferometer array.
+
+use core::f64::consts::{PI, TAU};
+
+use crate::lanes::{Lanes, Mask};
+use crate::math;
+
+const LIGHT_M_S: f64 = 299_792_458.0;
+
+plain_data! {
+    /// The interferometer as one beam and frequency see it.
+    pub struct Interferometer {
+        /// [`SHEPHERD`](Self::SHEPHERD), [`IN_LINE`](Self::IN_LINE) or [`GOOSE_BAY`](Self::GOOSE_BAY).
+        pub formula: u64,
+        /// -1 if the arrays' cables are swapped, and 1 if not.
+        pub phase_sign: f64,
+        /// How far the interferometer is in front of the main array.
+        pub ahead_m: f64,
+        /// How far it is above the main array.
+        pub above_m: f64,
+        /// Its sideways offset, projected on the beam.
+        pub sideways_path_m: f64,
+        /// The cosine of the beam's angle from the boresight.
+        pub beam_cosine: f64,
+        /// The transmitted frequency.
+        pub angular_frequency_rad_s: f64,
+        /// The electrical delay between the arrays.
+        pub delay_s: f64,
+        /// The phase of an echo from the lowest elevation.
+        pub extreme_phase_rad: f64,
+        /// What the older formulas add for the interferometer's height.
+        pub tilt_rad: f64,
+        /// What Goose Bay's formula needs besides.
+        pub goose_bay: GooseBay,
+        /// The beam cosine of the in-line geometry that FITACF 3's error comes from.
+        pub error_beam_cosine: f64,
+        /// That geometry's extreme phase.
+        pub error_extreme_phase_rad: f64,
+        /// The phase from the electrical delay.
+        pub cable_phase_rad: f64,
+        /// The distance between the arrays, times the wave number.
+        pub separation_rad: f64,
+        /// Its square.
+        pub separation_squared: f64,
+    }
+
+    /// The angle by which Goose Bay's interferometer is off the boresight, and the beam's.
+    pub struct GooseBay {
+        /// The whole turns to take from a phase.
+        pub turns_rad: f64,
+        /// The cosine of the interferometer's angle.
+        pub skew_cosine: f64,
+        /// The product of the two angles' sines.
+        pub sines: f64,
+        /// The square of the beam's sine over that of the interferometer's cosine.
+        pub beam_term: f64,
+    }
+}
+
+impl Interferometer {
+    /// The formula for any layout (Shepherd, 2017).
+    pub const SHEPHERD: u64 = 0;
+    /// The older one, which puts the interferometer straight ahead of the main array, or behind it.
+    pub const IN_LINE: u64 = 1;
+    /// Its variant for Goose Bay.
+    pub const GOOSE_BAY: u64 = 2;
+
+    #[inline(always)]
+    pub(crate) fn elevations_deg<L: Lanes, const N: usize>(&self, mut phases_rad: [L; N]) -> [L; N] {
+        for value in &mut phases_rad {
+            let angle_rad = match self.formula {
+                Self::SHEPHERD => self.shepherd_rad(*value),
+                Self::IN_LINE => self.in_line_rad(*value),
+                _ => self.goose_bay_rad(*value),
+            };
+            *value = angle_rad * 180.0 / PI;
+        }
+        phases_rad
+    }
+
+    #[inline(always)]
+    fn shepherd_rad<L: Lanes>(&self, phase_rad: L) -> L {
+        let (y, z) = (self.ahead_m, self.above_m);
+        let turns = (L::splat(self.extreme_phase_rad) - phase_rad) / TAU;
+        let turns = if y > 0.0 { turns.floor() } else { -(-turns).floor() };
+        let path = ((phase_rad + turns * TAU) / self.angular_frequency_rad_s + self.delay_s) * LIGHT_M_S
+            - self.sideways_path_m;
+        let span_squared = y * y + z * z;
+        let level_squared = y * y * self.beam_cosine * self.beam_cosine;
+        let root = (path.square() * z * z - (path.square() - level_squared) * span_squared).sqrt();
+        math::asin((path * z + root) / span_squared)
+    }
+
+    /// The phase of the path difference, and the squared sine of the elevation, for arrays in line.
+    #[inline(always)]
+    fn in_line<L: Lanes>(&self, phase_rad: L, extreme_phase_rad: f64, beam_cosine: f64) -> (L, L) {
+        let unwrapped = phase_rad + ((L::splat(extreme_phase_rad) - phase_rad) / TAU).floor() * TAU;
+        let phase = if self.ahead_m > 0.0 { unwrapped } else { unwrapped + TAU } - self.cable_phase_rad;
+        (phase, L::splat(beam_cosine * beam_cosine) - (phase / self.separation_rad).square())
+    }
+
+    #[inline(always)]
+    fn in_line_rad<L: Lanes>(&self, phase_rad: L) -> L {
+        let (_, sine_squared) = self.in_line(phase_rad, self.extreme_phase_rad, self.beam_cosine);
+        (math::asin(sine_squared.sqrt()) + self.tilt_rad).or_zero(!is_impossible(sine_squared))
+    }
+
+    #[inline(always)]
+    fn goose_bay_rad<L: Lanes>(&self, phase_rad: L) -> L {
+        const MOST_TURNS: usize = 10;
+        let GooseBay { turns_rad, skew_cosine, sines, beam_term } = self.goose_bay;
+        let (extreme, turn) = (L::splat(self.extreme_phase_rad), L::splat(TAU));
+        let mut phase = phase_rad - turns_rad;
+        phase = phase - turn.or_zero(extreme.lt(phase));
+        phase = phase + turn.or_zero(phase.lt(extreme - TAU));
+
+        // Turns are dropped until the phase has an angle.
+        // RST quirk (`elev_goose`): a phase within half a turn of zero is taken as level.
+        let (mut sine_squared, mut searching) = (L::zero(), L::splat(PI).lt(phase.abs()));
+        for _ in 0..MOST_TURNS {
+            if !searching.any() {
+                break;
+            }
+            let (cosine, skew) = (
+                (phase - self.cable_phase_rad) / self.separation_rad * skew_cosine,
+                skew_cosine * skew_cosine,
+            );
+            let found = L::splat(1.0) - cosine.square() / skew - beam_term - cosine * 2.0 * sines / skew;
+            sine_squared = L::select(searching, found, sine_squared);
+            (searching, phase) = (searching & is_impossible(found), phase - TAU);
+        }
+        math::asin(sine_squared.sqrt()) + self.tilt_rad
+    }
+
+    /// FITACF 3's error of an elevation, whatever the formula.
+    #[inline(always)]
+    pub(crate) fn error_deg<L: Lanes>(&self, phase_rad: L, phase_error_rad: L) -> L {
+        let (phase, sine_squared) =
+            self.in_line(phase_rad, self.error_extreme_phase_rad, self.error_beam_cosine);
+        let gradient =
+            phase / self.separation_squared / (sine_squared * (L::splat(1.0) - sine_squared)).sqrt();
+        phase_error_rad * (180.0 / PI) * gradient.abs()
+    }
+}
+
+#[inline(always)]
+fn is_impossible<L: Lanes>(sine_squared: L) -> L::Mask {
+    sine_squared.lt(L::zero()) | L::splat(1.0).lt(sine_squared)
+}
