@@ -102,7 +102,8 @@ impl Interferometer {
     #[inline(always)]
     fn in_line_rad<L: Lanes>(&self, phase_rad: L) -> L {
         let (_, sine_squared) = self.in_line(phase_rad, self.extreme_phase_rad, self.beam_cosine);
-        (math::asin(sine_squared.sqrt()) + self.tilt_rad).or_zero(!is_impossible(sine_squared))
+        L::select(is_impossible(sine_squared), L::splat(-self.tilt_rad), math::asin(sine_squared.sqrt()))
+            + self.tilt_rad
     }
 
     #[inline(always)]

@@ -53,12 +53,15 @@ fn blanked_samples(version: Version, sounding: &Sounding) -> Vec<Range<i64>> {
     let offsets_us = [0].into_iter().chain(is_stereo.then_some(offset_us));
     let runs = |spans_us: &mut dyn Iterator<Item = [i64; 2]>| samples_within(version, sounding, spans_us);
     if version == Version::Two {
-        // RST quirk (`FitACFBadlags`): a sample at time zero is blanked too.
-        let spans_us =
-            |offset_us| starts_us(offset_us).map(|start_us| [start_us, start_us + 3 * length_us / 2 + 100]);
-        return offsets_us
-            .flat_map(|offset_us| runs(&mut [[0, 0]].into_iter().chain(spans_us(offset_us))))
-            .collect();
+        let spans_us = |offset_us| {
+            // RST quirks (`FitACFBadlagsStereo`): a sample at time zero is blanked too, and with such a
+            // sample the other channel's pulses count only from this one's last.
+            let is_late = offset_us != 0 && sounding.first_gate_delay_us <= 0;
+            let opening = [starts_us(0).next_back().filter(|_| is_late).unwrap_or(0), 0];
+            let pulses = starts_us(offset_us).map(|start_us| [start_us, start_us + 3 * length_us / 2 + 100]);
+            [opening].into_iter().chain(pulses)
+        };
+        return offsets_us.flat_map(|offset_us| runs(&mut spans_us(offset_us))).collect();
     }
     let mut starts_us: Vec<_> = offsets_us.flat_map(starts_us).collect();
     if is_stereo {
