@@ -70,6 +70,7 @@ impl Common {
         let bar = report::ProgressBar::new(self.quiet);
         let mut pipeline = bar.follow(Pipeline::new(context.clone()));
         pipeline.fit.command = command_line().as_str().into();
+        pipeline.acf.command = pipeline.fit.command.clone();
         let result = work(&mut pipeline);
         drop(bar);
         report::findings(&context);

@@ -9,10 +9,12 @@ mod divisor;
 mod scalar;
 #[cfg(not(target_arch = "nvptx64"))]
 mod simd;
+mod singles;
 
 pub use divisor::Divisor;
 #[cfg(not(target_arch = "nvptx64"))]
 pub use simd::{Isa, Task};
+pub use singles::Singles;
 
 /// The most lanes that any instruction set has.
 pub const MAX_WIDTH: usize = 8;
@@ -43,6 +45,8 @@ pub trait Lanes:
 {
     /// The result of a comparison.
     type Mask: Mask;
+    /// The lanes of `f32` that the same instruction set has.
+    type Singles: Singles;
     /// The number of lanes.
     const WIDTH: usize;
 

@@ -110,7 +110,7 @@ impl<T: Task> WithSimd for Vectorized<T> {
 
 /// pulp's proof that the CPU has instruction set `S`.
 #[inline(always)]
-fn simd<S: Simd>() -> S {
+pub(super) fn simd<S: Simd>() -> S {
     const { assert!(size_of::<S>() == 0) };
     // SAFETY: the proof holds no data. `Vector<S>` is private and is only named in `with_simd`,
     // which is handed a proof, so the CPU does have `S` whenever this runs.
@@ -196,6 +196,7 @@ impl<S: Simd> Mask for VectorMask<S> {
 
 impl<S: Simd> Lanes for Vector<S> {
     type Mask = VectorMask<S>;
+    type Singles = super::singles::vector::Vector<S>;
     const WIDTH: usize = S::F64_LANES;
 
     #[inline(always)]

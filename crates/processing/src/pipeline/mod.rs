@@ -8,9 +8,11 @@ use superdarn_core::pool::Pool;
 use superdarn_core::records::Rawacf;
 use superdarn_io::{Reader, Record, Writer};
 
-use crate::{Context, FitOptions, GridOptions, MapOptions};
+use crate::{AcfOptions, Context, FitOptions, GridOptions, MapOptions};
 
+mod acf;
 mod archive;
+mod check;
 mod decode;
 mod fit;
 mod grid;
@@ -29,6 +31,8 @@ pub use run::*;
 #[derive(Clone)]
 #[non_exhaustive]
 pub struct Pipeline {
+    /// How to compute lag products from samples.
+    pub acf: AcfOptions,
     /// How to fit.
     pub fit: FitOptions,
     /// How to grid.
@@ -43,8 +47,8 @@ pub struct Pipeline {
 impl Pipeline {
     /// RST's standard chain.
     pub fn new(context: Context) -> Self {
-        let (fit, grid, map, meter, rawacfs) = Default::default();
-        Self { fit, grid, map, context, meter, rawacfs }
+        let (acf, fit, grid, map, meter, rawacfs) = Default::default();
+        Self { acf, fit, grid, map, context, meter, rawacfs }
     }
 
     /// Calls `report`, from any thread, as the files that this pipeline opens are read.

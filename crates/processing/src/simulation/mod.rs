@@ -1,4 +1,4 @@
-//! Rawacf from a known electric potential, as real radars would have seen it.
+//! Rawacf and iqdat from a known electric potential, as real radars would have seen it.
 
 use std::f64::consts::PI;
 
@@ -9,11 +9,12 @@ use superdarn_algorithms::earth::{EARTH_RADIUS_KM, Geocentric};
 use superdarn_algorithms::gates::{FieldDirection, FieldOfView};
 use superdarn_algorithms::igrf::Igrf;
 use superdarn_algorithms::sun::MagneticClock;
-use superdarn_core::records::Rawacf;
+use superdarn_core::records::{Iqdat, Rawacf, Sounding};
 use superdarn_core::{Result, Site, Time, Timestamp};
 use superdarn_io::Tables;
 
 mod receiver;
+mod samples;
 
 use receiver::{GATES, Target};
 
@@ -63,6 +64,21 @@ impl Simulation {
 
     /// The records of the radar with this station number, each made when it is asked for.
     pub fn rawacf(&self, station: i16, tables: &Tables) -> Result<impl Iterator<Item = Rawacf> + use<>> {
+        self.records(station, tables, receiver::record)
+    }
+
+    /// The samples that a digital receiver there would have taken. Their lag products have the same
+    /// echoes as [`rawacf`](Self::rawacf), and also the interference between gates that a real radar has.
+    pub fn iqdat(&self, station: i16, tables: &Tables) -> Result<impl Iterator<Item = Iqdat> + use<>> {
+        self.records(station, tables, samples::record)
+    }
+
+    fn records<T>(
+        &self,
+        station: i16,
+        tables: &Tables,
+        record: fn(&Site, Sounding, &[Option<Target>; GATES], &mut ChaCha8Rng) -> T,
+    ) -> Result<impl Iterator<Item = T> + use<T>> {
         let site = *tables.network()?.radar(station)?.site(self.start)?;
         let aacgm = Aacgm::at(self.start, |year| tables.aacgm(year))?;
         let beams = self.views(&site, &aacgm, tables)?;
@@ -75,7 +91,7 @@ impl Simulation {
             let time = simulation.start + 60.0 * scan as f64 + 57.0 * beam as f64 / beam_count as f64;
             let clock = MagneticClock::at(time, &aacgm);
             let targets = beams[beam as usize].map(|view| view.map(|view| simulation.target(view, clock)));
-            receiver::record(&site, receiver::sounding(station, beam as i16, time), &targets, &mut random)
+            record(&site, receiver::sounding(station, beam as i16, time), &targets, &mut random)
         }))
     }
 

@@ -16,16 +16,40 @@ const LIGHT_M_S: f64 = 299_792_458.0;
 /// The network's usual eight-pulse sequence, and the longest lag that it is used for.
 const PULSES: [i16; 8] = [0, 14, 22, 24, 27, 31, 42, 43];
 const LONGEST_LAG: i16 = 24;
-const NOISE_POWER: f64 = 10.0;
-const ECHO_POWER: f64 = 300.0;
+pub const NOISE_POWER: f64 = 10.0;
+pub const ECHO_POWER: f64 = 300.0;
 const WIDTH_M_S: f64 = 100.0;
 
 /// The plasma in one gate.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Target {
     /// Positive towards the radar.
     pub velocity_m_s: f64,
     pub elevation_rad: f64,
+}
+
+/// What a radar makes of a target.
+pub struct Signal {
+    /// The decay and the Doppler shift.
+    rate_per_s: Complex64,
+    /// The interferometer's echo over the main array's.
+    pub lead: Complex64,
+}
+
+impl Signal {
+    pub fn of(site: &Site, sounding: &Sounding, Target { velocity_m_s, elevation_rad }: Target) -> Self {
+        let frequency_hz = f64::from(sounding.frequency_khz) * 1e3;
+        let wave_number = TAU * frequency_hz / LIGHT_M_S;
+        let rate_per_s = Complex64::new(-WIDTH_M_S, 2.0 * velocity_m_s * site.velocity_sign) * wave_number;
+        let lead_rad = wave_number * path_m(site, sounding.beam, elevation_rad)
+            - TAU * frequency_hz * site.delay_us[0] * 1e-6;
+        Self { rate_per_s, lead: Complex64::cis(lead_rad * site.phase_sign) }
+    }
+
+    /// The expected autocorrelation at a lag, for a power of one.
+    pub fn correlation(&self, sounding: &Sounding, lag: i16) -> Complex64 {
+        (self.rate_per_s * f64::from(lag) * f64::from(sounding.lag_unit_us) * 1e-6).exp()
+    }
 }
 
 pub fn sounding(station: i16, beam: i16, time: Time) -> Sounding {
@@ -55,17 +79,12 @@ pub fn record(
     targets: &[Option<Target>; GATES],
     random: &mut impl Rng,
 ) -> Rawacf {
-    let frequency_hz = f64::from(sounding.frequency_khz) * 1e3;
-    let (wave_number, averages) = (TAU * frequency_hz / LIGHT_M_S, f64::from(sounding.averages));
+    let averages = f64::from(sounding.averages);
     let mut normal = || -> f64 { StandardNormal.sample(random) };
     let mut record = Rawacf::default();
     for (gate, target) in (0..).zip(targets) {
         let power = target.map_or(0.0, |_| ECHO_POWER);
-        let Target { velocity_m_s, elevation_rad } =
-            target.unwrap_or(Target { velocity_m_s: 0.0, elevation_rad: 0.0 });
-        let rate = Complex64::new(-WIDTH_M_S, 2.0 * velocity_m_s * site.velocity_sign) * wave_number;
-        let lead_rad = wave_number * path_m(site, sounding.beam, elevation_rad)
-            - TAU * frequency_hz * site.delay_us[0] * 1e-6;
+        let signal = Signal::of(site, &sounding, target.unwrap_or_default());
         let lag0_power = (power + NOISE_POWER) * (1.0 + normal() / averages.sqrt()).abs();
         let scatter = (power + NOISE_POWER) / (2.0 * averages).sqrt();
         let mut measure = |expected: Complex64| {
@@ -75,10 +94,9 @@ pub fn record(
             )
         };
         for &[first, second] in &sounding.lag_table[..sounding.lags as usize] {
-            let expected =
-                power * (rate * f64::from(second - first) * f64::from(sounding.lag_unit_us) * 1e-6).exp();
+            let expected = power * signal.correlation(&sounding, second - first);
             record.acf.push(if first == second { (lag0_power as f32).into() } else { measure(expected) });
-            record.xcf.push(measure(expected * Complex64::cis(lead_rad * site.phase_sign)));
+            record.xcf.push(measure(expected * signal.lead));
         }
         record.lag0_power.push(lag0_power as f32);
         record.gates.push(gate);

@@ -1,0 +1,27 @@
+//! Lag products on the CPU: a record at a time, with neighbouring gates in SIMD lanes.
+
+use bytemuck::cast_slice_mut;
+use superdarn_core::records::{Complex32, Rawacf};
+use superdarn_kernels::acf::{Averages, Scratch, Sums};
+use superdarn_kernels::lanes::{Lanes, Task};
+
+use super::Acf;
+
+impl Task for Acf<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        let (mut echoes, mut sums) = (Vec::<Scratch<L::Singles>>::new(), Vec::new());
+        for (record, Rawacf { lag0_power, acf, xcf, .. }) in self.records.iter().zip(self.rawacfs) {
+            let (period, [acf_len, xcf_len]) = (record.period(), record.product_counts());
+            echoes.resize(period.pulses.len(), Scratch::default());
+            sums.resize(period.pairs.len(), Sums::default());
+            lag0_power.resize(period.settings.gates as usize, 0.0);
+            acf.resize(acf_len, Complex32::ZERO);
+            xcf.resize(xcf_len, Complex32::ZERO);
+            let mut out = Averages { powers: lag0_power, acf: cast_slice_mut(acf), xcf: cast_slice_mut(xcf) };
+            period.correlate(&mut echoes, &mut sums, &mut out);
+        }
+    }
+}

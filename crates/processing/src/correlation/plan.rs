@@ -1,0 +1,247 @@
+//! From a record and the options to the kernel's plain arrays.
+
+use std::cmp::Ordering;
+
+use superdarn_core::pool::Pooled;
+use superdarn_core::records::{Iqdat, Origin, Sounding};
+use superdarn_core::{Error, Result};
+use superdarn_kernels::acf::{Period, Sequence, Settings};
+
+use super::{AcfOptions, DcOffset, SampleLayout, Stride};
+use crate::Context;
+
+/// Everything about a record's lag products but the samples.
+pub struct Plan {
+    /// The sounding of the rawacf.
+    pub sounding: Sounding,
+    pub threshold: f32,
+    /// The lag-zero power below which a gate's products are left out.
+    min_power: f32,
+    settings: Settings,
+    sequences: Vec<Sequence>,
+    pulses: Vec<i64>,
+    pairs: Vec<[u32; 2]>,
+}
+
+/// A record that is ready for the kernel.
+pub struct Planned {
+    pub plan: Plan,
+    pub record: Pooled<Iqdat>,
+}
+
+impl Planned {
+    pub fn period(&self) -> Period<'_> {
+        let Plan { settings, sequences, pulses, pairs, .. } = &self.plan;
+        Period { settings, values: &self.record.values, sequences, pulses, pairs }
+    }
+
+    /// Whether a gate with this lag-zero power has lag products. One with NaN does.
+    pub fn keeps(&self, power: f32) -> bool {
+        self.plan.sounding.lags > 0 && power.partial_cmp(&self.plan.min_power) != Some(Ordering::Less)
+    }
+
+    /// The numbers of autocorrelations and of cross-correlations, with no gate left out.
+    pub fn product_counts(&self) -> [usize; 2] {
+        let Sounding { gates, lags, xcf_flag, .. } = self.plan.sounding;
+        let products = gates as usize * lags as usize;
+        [products, if xcf_flag == 0 { 0 } else { products }]
+    }
+}
+
+/// Plans the records of one stream, in order.
+pub struct Planner {
+    options: AcfOptions,
+    context: Context,
+    origin: Origin,
+    /// The samples to skip, once they are known.
+    skip: Option<i32>,
+}
+
+impl Planner {
+    pub fn new(options: &AcfOptions, context: &Context) -> Self {
+        let origin = Origin::now(options.command.clone());
+        Self { options: options.clone(), context: context.clone(), origin, skip: options.skipped_samples }
+    }
+
+    pub fn plan(&mut self, record: &Iqdat) -> Result<Plan> {
+        let stride = self.stride(record);
+        check(record, stride)?;
+        let mut sounding = record.sounding.clone();
+        sounding.normalise();
+        sounding.origin.clone_from(&self.origin);
+        let network = self.context.tables().network().map_err(Error::for_whole_file)?;
+        let site = network.radar(sounding.station)?.site(sounding.time.time().whole_second())?;
+        // RST quirk (`make_raw`): attenuations are whole decibels, and divide the powers as they are.
+        let step = site.attenuation_step_db as i16;
+        let attenuation = |level: i16| (i32::from(level) * i32::from(step)) as f32;
+
+        let offsets = self.offsets(record)?;
+        let skip = i64::from(self.skip(record)) * stride;
+        let sequences = record.sequences.iter().enumerate().map(|(index, sequence)| {
+            // RST quirk (`make_raw`): a change of attenuation, whatever its size and sign, divides
+            // the sums by one step, and does so after the new sequence has been added.
+            let has_changed = record.sequences[index.saturating_sub(1)].attenuation != sequence.attenuation;
+            let rescale = if has_changed { step.into() } else { 0.0 };
+            Sequence { start: offsets[index] + skip, divisor: attenuation(sequence.attenuation), rescale }
+        });
+        let interferometer = match self.options.layout {
+            SampleLayout::Digital => 2 * i64::from(record.sequence_samples),
+            SampleLayout::Analogue => 2,
+        };
+        let settings = Settings {
+            stride,
+            interferometer,
+            dc_offsets: [0, 1].map(|array| match self.options.dc_offset {
+                DcOffset::None => [0.0; 2],
+                DcOffset::Mean => self.mean(record, &offsets, array as i64 * interferometer, stride),
+                DcOffset::Fixed(offsets) => [offsets[array].re, offsets[array].im],
+            }),
+            gates: sounding.gates as u32,
+            clear_gates: clear_gates(&sounding),
+            is_swapped: self.options.swap_iq.into(),
+            // RST quirk (`make_raw`): other values of the flag give cross-correlations of zero.
+            has_xcf: (sounding.xcf_flag == 1).into(),
+            power_divisor: attenuation(sounding.attenuation),
+            averages: sounding.averages.into(),
+        };
+        let (pulses, pairs) = pulses_and_pairs(&sounding, stride);
+        let AcfOptions { threshold, drop_weak_gates, .. } = self.options;
+        let min_power = if drop_weak_gates { threshold * sounding.search_noise } else { 0.0 };
+        let plan =
+            Plan { sounding, threshold, min_power, settings, sequences: sequences.collect(), pulses, pairs };
+        self.warn_of(&plan, record);
+        Ok(plan)
+    }
+
+    fn stride(&self, record: &Iqdat) -> i64 {
+        match (self.options.stride, self.options.layout) {
+            (Stride::OfLayout, SampleLayout::Digital) => 2,
+            (Stride::OfLayout, SampleLayout::Analogue) => 2 * i64::from(record.receivers),
+            (Stride::Receivers, _) => record.receivers.into(),
+            (Stride::Values(values), _) => values.into(),
+        }
+    }
+
+    /// RST quirk (`make_raw`): the first number other than zero holds for the rest of the file.
+    fn skip(&mut self, record: &Iqdat) -> i32 {
+        self.skip = self.skip.or(Some(record.skipped_samples).filter(|&samples| samples != 0));
+        let skip = self.skip.unwrap_or(0);
+        if self.options.skipped_samples.is_none() && skip != record.skipped_samples {
+            let problem = "`skpnum` changes within the file, and its first value was kept, as in RST";
+            self.context.warn(format!("{problem}; split the file where it changes"), 1);
+        }
+        skip
+    }
+
+    /// Where each sequence starts.
+    fn offsets(&self, record: &Iqdat) -> Result<Vec<i64>> {
+        const ADVICE: &str = "`superdarn acf --ignore-offsets` takes the sequences to lie back to back";
+        let sequence_values = |receivers| 2 * receivers * i64::from(record.sequence_samples);
+        let expected = |index| index * sequence_values(i64::from(record.receivers));
+        let offset = |(index, offset)| match offset {
+            _ if self.options.ignore_offsets => expected(index),
+            // RST quirk (`make_raw`): where there is no offset, it assumes two receivers.
+            0 => index * sequence_values(2),
+            offset => i64::from(offset),
+        };
+        let offsets: Vec<_> =
+            (0..).zip(record.sequences.iter().map(|sequence| sequence.offset)).map(offset).collect();
+        let len = record.values.len();
+        if let Some(outside) = offsets.iter().find(|&&offset| offset as usize >= len) {
+            let problem = format!("a sequence starts at {outside}, outside the {len} values");
+            return Err(if self.options.ignore_offsets {
+                Error::field("smpnum", problem)
+            } else {
+                Error::field("toff", format!("{problem}; {ADVICE}"))
+            });
+        }
+        if !offsets.iter().copied().eq((0..offsets.len() as i64).map(expected)) {
+            let problem = "the sequences' offsets (`toff`) disagree with the sample count (`smpnum`)";
+            self.context.warn(format!("{problem}, and were followed; {ADVICE}"), 1);
+        }
+        Ok(offsets)
+    }
+
+    /// The mean of the samples that start `shift` values into each sequence.
+    fn mean(&self, record: &Iqdat, offsets: &[i64], shift: i64, stride: i64) -> [f32; 2] {
+        let per_sequence = (record.sequence_samples as usize).min(record.values.len() / offsets.len().max(1));
+        let samples = offsets.iter().flat_map(|offset| {
+            let values = record.values.get((offset + shift) as usize..).unwrap_or_default();
+            values.windows(2).step_by(stride as usize).take(per_sequence)
+        });
+        let (first, second, count) = samples.fold((0, 0, 0), |(first, second, count), sample| {
+            (first + i64::from(sample[0]), second + i64::from(sample[1]), count + 1)
+        });
+        let sums = if self.options.swap_iq { [second, first] } else { [first, second] };
+        sums.map(|sum| (sum as f64 / f64::from(count.max(1))) as f32)
+    }
+
+    fn warn_of(&self, Plan { settings, sequences, pulses, .. }: &Plan, record: &Iqdat) {
+        let Some(last_gate) = settings.gates.checked_sub(1).filter(|_| !sequences.is_empty()) else { return };
+        let interferometer = settings.interferometer * i64::from(settings.has_xcf);
+        if settings.stride < 2 || interferometer == settings.stride {
+            let problem = "the layout and stride make neighbouring samples overlap, so products are wrong";
+            self.context.warn(format!("{problem}; `make_raw` needs -d or -chnnum for these records"), 1);
+        }
+        let reach = i64::from(last_gate) * settings.stride + interferometer + 1;
+        let is_inside = |index: i64| (index as usize) < record.values.len();
+        let mut firsts =
+            sequences.iter().flat_map(|sequence| pulses.iter().map(|pulse| sequence.start + pulse));
+        if !firsts.all(|first| is_inside(first) && is_inside(first + reach)) {
+            self.context.warn("some gates need samples from outside their record, which count as zeros", 1);
+        }
+    }
+}
+
+/// Checks that a record can be correlated. The limits are several times what any radar uses.
+fn check(record: &Iqdat, stride: i64) -> Result<()> {
+    const MAX_PRODUCTS: i64 = 1 << 17;
+    const MAX_VALUES: i64 = 1 << 23;
+    if stride == 0 && record.receivers != 0 {
+        return Err(Error::invalid("the stride must be at least 1"));
+    }
+    let sounding = &record.sounding;
+    let gates = i64::from(sounding.gates);
+    let limits = [
+        ("nrang", gates, 0..=4096),
+        ("mplgs", sounding.lags.into(), 0..=(MAX_PRODUCTS / gates.max(1)).min(1024)),
+        ("mplgexs", sounding.extended_lags.into(), 0..=1024),
+        ("smsep", sounding.sample_separation_us.into(), 1..=i16::MAX.into()),
+        ("seqnum", record.sequences.len() as i64, 0..=4096),
+        ("chnnum", record.receivers.into(), i64::from(!record.sequences.is_empty())..=1024),
+        ("smpnum", record.sequence_samples.into(), 0..=MAX_VALUES),
+        ("data", record.values.len() as i64, 0..=MAX_VALUES),
+    ];
+    limits.into_iter().try_for_each(|(field, found, allowed)| {
+        let problem = || format!("expected {} to {}, found {found}", allowed.start(), allowed.end());
+        allowed.contains(&found).then_some(()).ok_or_else(|| Error::field(field, problem()))
+    })
+}
+
+/// The number of gates whose echo of lag zero's pulse arrives before the next pulse is sent.
+fn clear_gates(sounding: &Sounding) -> u32 {
+    let first = sounding.lag_table[0][0];
+    let &[_, next, ..] =
+        &sounding.pulse_table[sounding.pulse_table.iter().take_while(|&&time| time != first).count()..]
+    else {
+        return 0;
+    };
+    let separation_us = i32::from(sounding.sample_separation_us);
+    let samples = |time_us: i16| i32::from(time_us) / separation_us;
+    let half_pulse_us = sounding.pulse_length_us / 2;
+    let rise = samples(half_pulse_us) + i32::from(i32::from(half_pulse_us) % separation_us != 0);
+    let gap = (i64::from(next) - i64::from(first)) * i64::from(samples(sounding.lag_unit_us));
+    (gap - i64::from(rise + samples(sounding.first_gate_delay_us))).max(0) as u32
+}
+
+/// The pulses that the lag table names, as offsets in values, and each of its rows as two of them.
+fn pulses_and_pairs(sounding: &Sounding, stride: i64) -> (Vec<i64>, Vec<[u32; 2]>) {
+    let rows = sounding.lag_table.iter().copied().chain(std::iter::repeat([0; 2]));
+    let rows: Vec<_> = rows.take(sounding.lags as usize + 1).collect();
+    let mut times = rows.as_flattened().to_vec();
+    times.sort_unstable();
+    times.dedup();
+    let pairs = rows.iter().map(|row| row.map(|time| times.partition_point(|&other| other < time) as u32));
+    let unit = i64::from(sounding.lag_unit_us / sounding.sample_separation_us) * stride;
+    (times.iter().map(|&time| i64::from(time) * unit).collect(), pairs.collect())
+}
