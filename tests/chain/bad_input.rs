@@ -10,6 +10,9 @@ use superdarn::{Context, Pipeline};
 
 use crate::support::*;
 
+mod limits;
+mod recovery;
+
 static RECORDS: LazyLock<Vec<Rawacf>> = LazyLock::new(|| rawacfs(&simulation(5), SASKATOON));
 static CONTEXT: LazyLock<Context> = LazyLock::new(Context::default);
 

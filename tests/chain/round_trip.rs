@@ -3,8 +3,8 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 use superdarn::Context;
-use superdarn::io::{Record, Untyped};
-use superdarn::records::{Field, Fitacf, Text, Values};
+use superdarn::io::{AnyRecord, Record, Untyped};
+use superdarn::records::{Field, Fitacf, Snd, Text, Values};
 
 use crate::support::*;
 
@@ -93,4 +93,21 @@ fn an_older_file_reads_as_zeros_where_it_lacks_fields() {
     });
     (fit.algorithm, fit.delay_us) = Default::default();
     assert!(encode(&all(reader::<Fitacf>(encode(&older)))) == encode(&[fit]));
+}
+
+#[test]
+fn snd_keeps_its_part_of_a_fit_and_is_not_taken_for_fitacf() {
+    let fit = fit(rawacfs(&simulation(1), SASKATOON)).remove(0);
+    let bytes = encode(&[Snd::from(fit.clone())]);
+    let [AnyRecord::Snd(snd)] = &all(reader::<AnyRecord>(bytes.clone()))[..] else {
+        panic!("one snd record")
+    };
+    assert!(!snd.echoes.is_empty() && snd.sounding.time == fit.sounding.time);
+    assert!(
+        snd.echoes.iter().map(|echo| echo.velocity_m_s).eq(fit.echoes.iter().map(|echo| echo.velocity_m_s))
+    );
+    assert!(snd.phases.iter().map(|phase| phase.phase_rad).eq(fit.elevations.iter().map(|it| it.phase_rad)));
+    assert!(encode(std::slice::from_ref(snd)) == bytes);
+    let error = reader::<Fitacf>(bytes).next().unwrap().unwrap_err();
+    assert!(error.to_string().ends_with("expected fitacf records, found snd"), "{error}");
 }

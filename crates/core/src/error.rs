@@ -117,10 +117,12 @@ impl Error {
         self
     }
 
-    /// Names the offset in the decompressed data.
+    /// Names the offset in the decompressed data, unless the error has its place already.
     #[must_use]
     pub fn at_byte(mut self, byte: u64) -> Self {
-        self.0.byte = Some(byte);
+        if self.0.path.is_none() {
+            self.0.byte = Some(byte);
+        }
         self
     }
 

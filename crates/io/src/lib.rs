@@ -1,4 +1,4 @@
-//! SuperDARN's files: DMAP records, compression, tables and solar-wind text.
+//! SuperDARN's files: DMAP records, legacy formats, compression, tables and solar-wind text.
 //!
 //! Every format shares one [`Reader`] and one [`Writer`].
 //!
@@ -22,7 +22,9 @@
 mod compression;
 mod dmap;
 mod formats;
+mod framing;
 mod imf;
+mod legacy;
 mod reader;
 mod summary;
 mod tables;
@@ -30,7 +32,7 @@ mod text;
 mod writer;
 
 pub use compression::decompress;
-pub use formats::{Record, Untyped};
+pub use formats::{AnyRecord, Record, Untyped, Verified};
 pub use imf::*;
 pub use reader::{Batch, Reader};
 pub use summary::{Mode, Summary};

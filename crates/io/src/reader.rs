@@ -10,18 +10,30 @@ use superdarn_core::pool::{Pool, Pooled};
 use superdarn_core::timing::Stage;
 use superdarn_core::{Error, ErrorKind, Result};
 
+use crate::Tables;
 use crate::compression::decompress;
-use crate::dmap::{Block, Blocks, Fields, Index};
+use crate::dmap::{Fields, Index};
 use crate::formats::{self, Record};
+use crate::framing::{Block, Blocks};
+use crate::legacy::Converter;
 
-/// A stream of records of type `T`. bzip2, gzip and zstd are recognised by content.
+/// A stream of records of type `T`. bzip2, gzip and zstd are recognised by content, and so are the legacy
+/// dat, fit, grd and map formats, whose records come as RST's converters would write them.
 ///
 /// A record that cannot be read gives an error with its place, and reading goes on with the next.
 pub struct Reader<T> {
     blocks: Blocks,
     path: Arc<Path>,
-    indices: Pool<Index>,
+    converter: Arc<Converter>,
+    workspaces: Pool<Workspace>,
     batch: Option<Batch<T>>,
+}
+
+#[derive(Default)]
+struct Workspace {
+    index: Index,
+    /// A legacy record, as DMAP.
+    converted: Vec<u8>,
 }
 
 impl<T: Record> Reader<T> {
@@ -35,7 +47,15 @@ impl<T: Record> Reader<T> {
     pub fn new(input: impl Read + Send + 'static, name: impl AsRef<Path>) -> Result<Self> {
         let path: Arc<Path> = name.as_ref().into();
         let input = decompress(input).map_err(|error| Error::from(error).in_file(&path))?;
-        Ok(Self { blocks: Blocks::new(input), path, indices: Pool::default(), batch: None })
+        let converter = Arc::new(Converter::new(Tables::built_in()));
+        Ok(Self { blocks: Blocks::new(input), path, converter, workspaces: Pool::default(), batch: None })
+    }
+
+    /// Takes the beams' directions, which dat and fit records lack, from these tables' hardware and not
+    /// from the built-in copy.
+    #[must_use]
+    pub fn with_tables(self, tables: &Tables) -> Self {
+        Self { converter: Arc::new(Converter::new(tables.clone())), ..self }
     }
 
     /// The name that errors give the input.
@@ -45,18 +65,13 @@ impl<T: Record> Reader<T> {
 
     /// Reads the next record into `record`, reusing its memory. Returns false at the end.
     pub fn read_into(&mut self, record: &mut T) -> Result<bool> {
-        self.with_next(|fields| formats::decode(record, fields)).transpose().map(|read| read.is_some())
+        self.read_checked(record, |_| Ok(()))
     }
 
-    /// Passes the next record's fields to `read`.
-    pub(crate) fn with_next<U>(
-        &mut self,
-        read: impl FnOnce(&mut Fields<'_>) -> Result<U>,
-    ) -> Option<Result<U>> {
-        match self.next_batch()? {
-            Ok(batch) => self.batch.insert(batch).with_next(read),
-            Err(error) => Some(Err(error)),
-        }
+    /// As [`read_into`](Self::read_into), and gives an error from `check` the record's place.
+    pub fn read_checked(&mut self, record: &mut T, check: impl FnOnce(&T) -> Result<()>) -> Result<bool> {
+        let Some(batch) = self.next_batch().transpose()? else { return Ok(false) };
+        self.batch.insert(batch).read_checked(record, check)
     }
 
     /// The rest of the records in batches, still to be decoded, so that other threads can do that.
@@ -79,9 +94,9 @@ impl<T: Record> Reader<T> {
         Some(block.map(|block| Batch {
             block,
             path: Arc::clone(&self.path),
-            index: self.indices.take(),
+            converter: Arc::clone(&self.converter),
+            workspace: self.workspaces.take(),
             decoded: 0,
-            offset: 0,
             record: PhantomData,
         }))
     }
@@ -101,16 +116,16 @@ impl<T: Record> Iterator for Reader<T> {
 pub struct Batch<T> {
     block: Block,
     path: Arc<Path>,
-    index: Pooled<Index>,
+    converter: Arc<Converter>,
+    workspace: Pooled<Workspace>,
     decoded: usize,
-    offset: usize,
     record: PhantomData<T>,
 }
 
 impl<T: Record> Batch<T> {
     /// The number of records left.
     pub fn len(&self) -> usize {
-        self.block.len - self.decoded
+        self.block.len() - self.decoded
     }
 
     /// Whether every record has been decoded.
@@ -130,29 +145,29 @@ impl<T: Record> Batch<T> {
 
     /// Decodes the next record into `record`, reusing its memory. Returns false at the end.
     pub fn read_into(&mut self, record: &mut T) -> Result<bool> {
-        self.with_next(|fields| formats::decode(record, fields)).transpose().map(|read| read.is_some())
+        self.read_checked(record, |_| Ok(()))
     }
 
     /// As [`read_into`](Self::read_into), and gives an error from `check` the record's place.
     pub fn read_checked(&mut self, record: &mut T, check: impl FnOnce(&T) -> Result<()>) -> Result<bool> {
-        let read = self.with_next(|fields| formats::decode(record, fields).and_then(|()| check(record)));
-        read.transpose().map(|read| read.is_some())
+        self.with_next(record, check).transpose().map(|read| read.is_some())
     }
 
     /// Shows the next record to `look`, and leaves it to be read again. If decoding or `look` fails, the
     /// record is used up instead.
     pub fn peek<U>(&mut self, look: impl FnOnce(&T) -> Result<U>) -> Result<U> {
-        let (mut record, place) = (T::default(), (self.decoded, self.offset));
-        let seen = self.with_next(|fields| formats::decode(&mut record, fields).and_then(|()| look(&record)));
-        seen.unwrap_or_else(|| Err(ErrorKind::Empty.into())).inspect(|_| (self.decoded, self.offset) = place)
+        let seen = self.with_next(&mut T::default(), look).unwrap_or_else(|| Err(ErrorKind::Empty.into()));
+        seen.inspect(|_| self.decoded -= 1)
     }
 
-    fn with_next<U>(&mut self, read: impl FnOnce(&mut Fields<'_>) -> Result<U>) -> Option<Result<U>> {
-        let (number, byte) = (self.next_record(), self.block.first_byte + self.offset as u64);
-        let bytes = self.block.record_at(self.offset)?;
+    fn with_next<U>(&mut self, record: &mut T, look: impl FnOnce(&T) -> Result<U>) -> Option<Result<U>> {
+        let (number, (bytes, byte)) = (self.next_record(), self.block.record(self.decoded)?);
         self.decoded += 1;
-        self.offset += bytes.len();
-        let result = Fields::parse(bytes, &mut self.index).and_then(|mut fields| read(&mut fields));
-        Some(result.map_err(|error| error.at_record(number).at_byte(byte).in_file(&self.path)))
+        let Workspace { index, converted } = &mut *self.workspace;
+        let seen = self.converter.dmap(self.block.container, bytes, converted).and_then(|dmap| {
+            formats::decode(record, &mut Fields::parse(dmap, index)?)?;
+            look(record)
+        });
+        Some(seen.map_err(|error| error.at_record(number).at_byte(byte).in_file(&self.path)))
     }
 }

@@ -2,12 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use superdarn_core::records::{Grid, Kind, Sounding};
-use superdarn_core::{Error, Result, Time};
+use superdarn_core::Time;
+use superdarn_core::records::Kind;
 
-use crate::dmap::Fields;
-use crate::formats::{self, Untyped};
-use crate::reader::Reader;
+use crate::AnyRecord;
 
 /// A way of running a radar.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,40 +36,23 @@ pub struct Summary {
 }
 
 impl Summary {
-    /// Reads all the records.
-    pub fn of(mut reader: Reader<Untyped>) -> Result<Self> {
-        let mut summary = Self::default();
-        while let Some(added) = reader.with_next(|fields| summary.add(fields)) {
-            added?;
-        }
-        Ok(summary)
-    }
-
-    fn add(&mut self, fields: &mut Fields<'_>) -> Result<()> {
-        let kind = formats::kind(fields)
-            .ok_or_else(|| Error::malformed("the record is of no known SuperDARN kind"))?;
+    /// Takes one more record into account.
+    pub fn add(&mut self, record: &AnyRecord) {
         let mut modes = BTreeSet::new();
-        let (start, end) = if matches!(kind, Kind::Grid | Kind::Map) {
-            let mut grid = Grid::default();
-            formats::decode(&mut grid, fields)?;
-            for station in &grid.stations {
-                self.stations.insert(station.station);
-                modes.insert(Mode { program: station.program, channel: station.channel, gates: None });
-            }
-            (grid.start, grid.end)
-        } else {
-            let mut sounding = Sounding::default();
-            formats::read_sounding(&mut sounding, fields)?;
+        for station in record.grid().iter().flat_map(|grid| &grid.stations) {
+            self.stations.insert(station.station);
+            modes.insert(Mode { program: station.program, channel: station.channel, gates: None });
+        }
+        if let Some(sounding) = record.sounding() {
             self.stations.insert(sounding.station);
             let gates = Some([sounding.gates, sounding.first_gate_km, sounding.gate_length_km]);
             modes.insert(Mode { program: sounding.program, channel: sounding.channel, gates });
-            (sounding.time.time(), sounding.time.time())
-        };
+        }
         modes.into_iter().for_each(|mode| *self.modes.entry(mode).or_default() += 1);
+        let (start, end) = record.span();
         let (first, last) = self.span.unwrap_or((start, end));
         self.span = Some((if start < first { start } else { first }, if end > last { end } else { last }));
-        self.kind.get_or_insert(kind);
+        self.kind.get_or_insert(record.kind());
         self.records += 1;
-        Ok(())
     }
 }

@@ -12,6 +12,7 @@ mod grid;
 mod iqdat;
 mod map;
 mod rawacf;
+mod snd;
 mod sounding;
 
 pub use field::{Field, Values};
@@ -21,6 +22,7 @@ pub use iqdat::*;
 pub use map::*;
 pub use num_complex::Complex32;
 pub use rawacf::Rawacf;
+pub use snd::{CrossPhase, Snd};
 pub use sounding::{Origin, Sounding};
 
 /// A level of SuperDARN data.

@@ -3,11 +3,12 @@
 use std::io::{self, Cursor, Read};
 
 use super::Compression;
+use super::damage::Brittle;
 
 /// Decompresses bzip2, gzip or zstd, recognised by content. Anything else passes through unbuffered.
 ///
 /// [`Reader`](crate::Reader) does this by itself. bzip2 blocks are decoded in parallel, on the rayon pool that
-/// the result is read from.
+/// the result is read from. Damage is an error, and reads after it go on at the next sound bzip2 block.
 ///
 /// ```
 /// use std::io::{Cursor, Read};
@@ -32,7 +33,7 @@ pub fn decompress(mut input: impl Read + Send + 'static) -> io::Result<Box<dyn R
     Ok(match compression {
         Compression::None => Box::new(input),
         Compression::Bzip2 => Box::new(super::bz2::Decoder::new(input)),
-        Compression::Gzip => Box::new(flate2::read::MultiGzDecoder::new(input)),
-        Compression::Zstd => Box::new(zstd::Decoder::new(input)?),
+        Compression::Gzip => Box::new(Brittle::new(flate2::read::MultiGzDecoder::new(input), "gzip")),
+        Compression::Zstd => Box::new(Brittle::new(zstd::Decoder::new(input)?, "zstd")),
     })
 }

@@ -2,6 +2,7 @@
 
 mod bz2;
 mod compressor;
+mod damage;
 mod decompress;
 #[cfg(test)]
 mod tests;
@@ -9,6 +10,7 @@ mod tests;
 use std::path::Path;
 
 pub use compressor::Compressor;
+pub use damage::is_damage;
 pub use decompress::decompress;
 
 /// A way of compressing a file.

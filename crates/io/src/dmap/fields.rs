@@ -9,6 +9,8 @@ use super::{HEADER_BYTES, Number, TEXT, decode_values, number_size, word};
 
 /// The most axes that an array may have. SuperDARN's formats use up to three.
 const MAX_RANK: usize = 16;
+/// The most texts in one array. SuperDARN's formats have no such arrays.
+const MAX_TEXTS: usize = 256;
 
 /// Where a field lies in its record.
 #[derive(Clone, Copy)]
@@ -141,6 +143,7 @@ fn locate(bytes: &[u8], name: usize, is_array: bool) -> Result<Entry, &'static s
         Some(size) => {
             Some(values.saturating_add(count.saturating_mul(size))).filter(|&end| end <= bytes.len())
         }
+        None if code == TEXT && count > MAX_TEXTS => return Err("it has more than the limit of 256 texts"),
         None if code == TEXT => (0..count).try_fold(values, |start, _| Some(find_nul(bytes, start)? + 1)),
         None => return Err("its type is unknown"),
     };
@@ -198,6 +201,11 @@ impl<'a> Fields<'a> {
         };
         let (before, after) = self.entries.split_at(self.cursor);
         find(after).map(|at| self.cursor + at).or_else(|| find(before))
+    }
+
+    /// The bytes after the last field, of which a sound record has none.
+    pub fn slack(&self) -> &'a [u8] {
+        &self.bytes[self.entries.last().map_or(HEADER_BYTES, |last| last.end as usize)..]
     }
 
     /// Whether there is a field of this name.

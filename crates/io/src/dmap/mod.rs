@@ -9,11 +9,10 @@ use superdarn_core::records::Values;
 
 mod encoder;
 mod fields;
-mod framing;
+pub mod framing;
 
 pub use encoder::Encoder;
 pub use fields::{Array, Fields, Index};
-pub use framing::{Block, Blocks};
 
 const _: () = assert!(cfg!(target_endian = "little"), "values are copied in the machine's byte order");
 

@@ -8,6 +8,9 @@ use superdarn_core::{Error, Hemisphere, Result};
 
 use crate::dmap::{Array, Encoder, Fields, Number};
 
+/// The most echoes, vectors or the like in a record. A row takes many times the memory of its first value.
+pub const MAX_ROWS: usize = 100_000;
+
 /// A part of a record that is stored as one DMAP scalar.
 pub trait Scalar {
     /// Overwrites `self`, and says whether the field was there.
@@ -92,13 +95,16 @@ pub fn read_column<R, T: Number>(
 
 #[cold]
 pub fn wrong_length(name: &str, expected: usize, found: usize) -> Error {
+    if found > MAX_ROWS {
+        return Error::field(name, format!("it has {found} values, and the limit is {MAX_ROWS}"));
+    }
     Error::field(name, format!("expected {expected} values, found {found}"))
 }
 
 /// Makes `rows` as many blank rows as the array `name` has values, and none if it is absent.
 pub fn blank_rows<T: Number, R: Clone + Default>(fields: &mut Fields<'_>, name: &str, rows: &mut Vec<R>) {
     rows.clear();
-    rows.resize(fields.array::<T>(name).as_ref().map_or(0, Array::len), R::default());
+    rows.resize(fields.array::<T>(name).as_ref().map_or(0, Array::len).min(MAX_ROWS), R::default());
     fields.step_back();
 }
 

@@ -1,6 +1,6 @@
 //! Which DMAP field each part of a typed record is, in the order that RST writes them.
 
-use superdarn_core::records::{Field, Kind};
+use superdarn_core::records::Kind;
 use superdarn_core::{Error, Result};
 
 use crate::dmap::{Encoder, Fields};
@@ -8,16 +8,20 @@ use crate::dmap::{Encoder, Fields};
 #[macro_use]
 mod layout;
 
+mod any;
 mod fitacf;
 mod grid;
 mod iqdat;
 mod map;
 mod rawacf;
+mod snd;
 mod sounding;
 
-pub use sounding::read_scalars as read_sounding;
+pub use any::{AnyRecord, Untyped, Verified};
+pub use layout::MAX_ROWS;
 
-/// A record that can be read and written: `Rawacf`, `Fitacf`, `Grid`, `Map` or [`Untyped`].
+/// A record that can be read and written: `Iqdat`, `Rawacf`, `Fitacf`, `Snd`, `Grid`, `Map`,
+/// [`AnyRecord`], [`Untyped`] or [`Verified`].
 pub trait Record: Format + Default + Send + 'static {}
 
 impl<T: Format + Default + Send + 'static> Record for T {}
@@ -33,13 +37,15 @@ pub trait Format {
     fn encode(&self, out: &mut Encoder<'_>) -> Result<()>;
 }
 
-/// Tells what a record is by fields that only its kind has.
-pub fn kind(fields: &Fields<'_>) -> Option<Kind> {
+const SND_MARK: &str = "snd.revision.major";
+
+/// Tells what a record is by the first of these fields that it has.
+fn kind(fields: &Fields<'_>) -> Option<Kind> {
     let marks = [
+        (SND_MARK, Kind::Snd),
         ("fitacf.revision.major", Kind::Fitacf),
         ("rawacf.revision.major", Kind::Rawacf),
         ("iqdata.revision.major", Kind::Iqdat),
-        ("snd.revision.major", Kind::Snd),
         ("map.major.revision", Kind::Map),
         ("start.year", Kind::Grid),
     ];
@@ -48,26 +54,18 @@ pub fn kind(fields: &Fields<'_>) -> Option<Kind> {
 
 /// Decodes a record, and explains a failure by the record's kind where that is the cause.
 pub fn decode<T: Format>(record: &mut T, fields: &mut Fields<'_>) -> Result<()> {
+    // An snd record has every field that a fitacf record needs.
+    if T::KIND == Some(Kind::Fitacf) && fields.has(SND_MARK) {
+        return Err(Error::wrong_kind(Kind::Fitacf, Kind::Snd));
+    }
+    if fields.slack().iter().any(|&byte| byte != 0) {
+        let bytes = fields.slack().len();
+        return Err(Error::malformed(format!(
+            "the record has {bytes} bytes more than its fields account for"
+        )));
+    }
     record.decode(fields).map_err(|error| match (T::KIND, kind(fields)) {
         (Some(expected), Some(found)) if expected != found => Error::wrong_kind(expected, found),
         _ => error,
     })
-}
-
-/// Any DMAP record, as its fields in the file's order.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Untyped(pub Vec<Field>);
-
-impl Format for Untyped {
-    const KIND: Option<Kind> = None;
-
-    fn decode(&mut self, fields: &mut Fields<'_>) -> Result<()> {
-        fields.take_rest(&mut self.0);
-        Ok(())
-    }
-
-    fn encode(&self, out: &mut Encoder<'_>) -> Result<()> {
-        out.scalars_of(&self.0)?;
-        out.arrays_of(&self.0)
-    }
 }

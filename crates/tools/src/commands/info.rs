@@ -20,7 +20,11 @@ pub struct Info {
 impl Info {
     pub fn run(self, common: &Common) -> Result<()> {
         self.files.iter().try_for_each(|path| {
-            let summary = common.process(&[], |pipeline| Ok(Summary::of(files::open(pipeline, path)?)?))?;
+            let mut summary = Summary::default();
+            common.process(&[], |pipeline| {
+                let mut records = pipeline.context().salvage(files::open(pipeline, path)?);
+                Ok(records.try_for_each(|record| record.map(|record| summary.add(&record)))?)
+            })?;
             writeln!(io::stdout(), "{}", path.display())?;
             Ok(describe(&summary, &*common.tables()?.network()?, &mut io::stdout())?)
         })

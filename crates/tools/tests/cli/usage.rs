@@ -32,7 +32,7 @@ fn a_failure_is_status_1_and_keeps_the_earlier_output() {
     desk.write("text", "year,month\n2018,4\n");
     desk.write("out", "earlier");
     for (line, expected) in [
-        ("fit cut -o out", "cut: record 16"),
+        ("fit cut -o out --strict", "cut: record 16"),
         ("fit empty -o out", "empty: the file is empty"),
         ("fit text -o out", "text: this is not a DMAP file"),
         ("map empty empty --bz 1 -o out", "no input has a grid"),

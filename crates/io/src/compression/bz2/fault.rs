@@ -2,6 +2,8 @@
 
 use std::io;
 
+use crate::compression::damage;
+
 /// The cause of a failure to decode.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub(super) enum Fault {
@@ -23,9 +25,14 @@ pub(super) enum Fault {
 
 impl Fault {
     /// The error for this fault in the header, block or trailer that starts at bit `position` of the file.
-    pub fn at(self, position: u64) -> io::Error {
-        let kind =
-            if self == Self::CutOff { io::ErrorKind::UnexpectedEof } else { io::ErrorKind::InvalidData };
-        io::Error::new(kind, format!("bzip2 data at byte {}: {self}", position / 8))
+    /// `end` is the bit at which the next block starts, or the file ends.
+    pub fn between(self, position: u64, end: u64) -> io::Error {
+        let message = format!("bzip2 data at byte {}: {self}", position / 8);
+        match self {
+            Self::CutOff => {
+                damage::error(io::ErrorKind::UnexpectedEof, format!("{message} at byte {}", end / 8))
+            }
+            _ => damage::error(io::ErrorKind::InvalidData, message),
+        }
     }
 }

@@ -6,14 +6,15 @@ use super::bits::Bits;
 use super::block::{Block, BlockDecoder, Randomised};
 use super::fault::Fault;
 use super::lookahead::Lookahead;
-use super::magic::{BLOCK_MAGIC, MAGIC_BITS, TRAILER_MAGIC};
+use super::magic::{BLOCK_MAGIC, MAGIC_BITS, TRAILER_MAGIC, find_block};
 use super::simd::Simd;
 use super::window::SharedWindow;
-use super::{MAX_BLOCK_BYTES, TEXT_BYTES_PER_LEVEL};
+use super::{MAX_BLOCK_BYTES, MAX_TEXT_BYTES, TEXT_BYTES_PER_LEVEL};
 
 /// Decompresses a bzip2 file, on the rayon pool that it is read from.
 ///
-/// Only data whose block CRC is right is given out. After an error, every read gives that error again.
+/// Only data whose block CRC is right is given out. A fault is an error, once, and later reads go on at
+/// the next block.
 pub struct Decoder {
     window: SharedWindow,
     /// The bit at which the next header, block or trailer starts.
@@ -23,14 +24,13 @@ pub struct Decoder {
     block: Option<Block>,
     blocks: BlockDecoder,
     lookahead: Option<Lookahead>,
-    failure: Option<(io::ErrorKind, String)>,
 }
 
 #[derive(Clone, Copy)]
 struct Stream {
     max_text_bytes: usize,
-    /// The combined CRC of the blocks so far.
-    crc: u32,
+    /// The combined CRC of the blocks so far; `None` if some were lost.
+    crc: Option<u32>,
 }
 
 impl Decoder {
@@ -47,7 +47,6 @@ impl Decoder {
             block: None,
             blocks: BlockDecoder::new(simd),
             lookahead: None,
-            failure: None,
         }
     }
 
@@ -74,7 +73,7 @@ impl Decoder {
             start if b"BZh".starts_with(start) => return Err(Fault::CutOff),
             _ => return Err(Fault::NotAStream),
         };
-        self.stream = Some(Stream { max_text_bytes: level * TEXT_BYTES_PER_LEVEL, crc: 0 });
+        self.stream = Some(Stream { max_text_bytes: level * TEXT_BYTES_PER_LEVEL, crc: Some(0) });
         self.position += 32;
         Ok(())
     }
@@ -87,15 +86,15 @@ impl Decoder {
         if block.text_bytes > stream.max_text_bytes {
             return Err(Fault::TooLong);
         }
-        self.stream = Some(Stream { crc: stream.crc.rotate_left(1) ^ block.crc, ..stream });
+        self.stream = Some(Stream { crc: stream.crc.map(|crc| crc.rotate_left(1) ^ block.crc), ..stream });
         self.position += block.bits as u64;
         Ok(block)
     }
 
     fn read_trailer(&mut self, stream: Stream) -> Result<(), Fault> {
         let expected = self.peek(MAGIC_BITS, 32)? as u32;
-        if stream.crc != expected {
-            return Err(Fault::StreamCrc { found: stream.crc, expected });
+        if let Some(found) = stream.crc.filter(|&crc| crc != expected) {
+            return Err(Fault::StreamCrc { found, expected });
         }
         self.stream = None;
         self.position = (self.position + u64::from(MAGIC_BITS) + 32).next_multiple_of(8);
@@ -135,32 +134,53 @@ impl Decoder {
         self.window.lock().release_before(self.position);
     }
 
+    /// Moves on from a fault to the next block's magic, and says whether there is one before the end.
+    fn resynchronise(&mut self) -> bool {
+        const SEARCH_BYTES: usize = 128 << 10;
+        let mut passed_bits = 1;
+        loop {
+            let (first_bit, mut window) = (self.position - self.position % 8, self.window.lock());
+            let bytes = window.bytes_at(self.position, SEARCH_BYTES);
+            if let Some(bit) = find_block(bytes, self.position as usize % 8 + passed_bits) {
+                self.position = first_bit + bit as u64;
+                self.stream = Some(Stream { max_text_bytes: MAX_TEXT_BYTES, crc: None });
+                return true;
+            }
+            if bytes.len() < SEARCH_BYTES {
+                (self.position, self.stream) = (first_bit + 8 * bytes.len() as u64, None);
+                return false;
+            }
+            drop(window);
+            // A magic near the end of these bytes may have been cut in two.
+            (self.position, passed_bits) = (first_bit + 8 * (SEARCH_BYTES as u64 - 16), 0);
+            self.release();
+        }
+    }
+
     /// Moves on to the next block, and says whether there is one.
     fn advance(&mut self) -> io::Result<bool> {
         self.block = None;
-        let next = self.next_block();
+        let (next, position) = (self.next_block(), self.position);
+        let next = next.map_err(|fault| match (self.resynchronise(), fault) {
+            (true, Fault::CutOff) => Fault::Invalid("length"),
+            _ => fault,
+        });
         if let Ok(None) | Err(Fault::CutOff) = next
             && let Some(error) = self.window.lock().take_error()
         {
             return Err(error);
         }
-        self.block = next.map_err(|fault| fault.at(self.position))?;
+        self.block = next.map_err(|fault| fault.between(position, self.position))?;
         Ok(self.block.is_some())
     }
 }
 
 impl Read for Decoder {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        if let Some((kind, message)) = &self.failure {
-            return Err(io::Error::new(*kind, message.clone()));
-        }
         loop {
             let count = self.block.as_mut().map_or(0, |block| block.read(buffer));
-            if count > 0 || buffer.is_empty() {
+            if count > 0 || buffer.is_empty() || !self.advance()? {
                 return Ok(count);
-            }
-            if !self.advance().inspect_err(|error| self.failure = Some((error.kind(), error.to_string())))? {
-                return Ok(0);
             }
         }
     }

@@ -371,10 +371,28 @@ fn a_read_error_comes_after_the_blocks_before_it() {
 }
 
 #[test]
-fn an_error_is_given_again_by_later_reads() {
-    let mut decoder = Decoder::new(&b"BZh9"[..]);
-    let kinds = [(); 2].map(|()| decoder.read(&mut [0]).unwrap_err().kind());
-    assert_eq!(kinds, [ErrorKind::UnexpectedEof; 2]);
+fn reading_goes_on_at_the_block_after_a_damaged_one() {
+    let (file, data, starts) = &*THREE_BLOCKS;
+    let [first, second, third] = [0, 1, 2].map(|block| data.chunks(FULL_BLOCK_BYTES).nth(block).unwrap());
+    let flipped = |bit: usize| {
+        let mut file = file.clone();
+        file[bit / 8 + 1] ^= 0x10;
+        file
+    };
+    let cut_and_joined = [&file[..starts[2] / 8 + 500], &compress(b"more", 1)].concat();
+    for (file, expected) in [
+        (flipped(starts[0] + 4000), [second, third].concat()),
+        (flipped(starts[1]), [first, third].concat()),
+        (flipped(starts[2] + 4000), [first, second].concat()),
+        (cut_and_joined, [first, second, b"more"].concat()),
+        ([&file[..], &[0; 300_000], file].concat(), data.repeat(2)),
+    ] {
+        for pool in &*POOLS {
+            let (mut decoder, mut decoded) = (Decoder::new(Cursor::new(file.clone())), Vec::new());
+            let ends = pool.install(|| [(); 2].map(|()| decoder.read_to_end(&mut decoded).is_ok()));
+            assert!(ends == [false, true] && decoded == expected, "{ends:?}, {} bytes", decoded.len());
+        }
+    }
 }
 
 #[test]

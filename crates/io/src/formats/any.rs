@@ -1,0 +1,120 @@
+//! Records whose kind is not known beforehand.
+
+use superdarn_core::records::{Field, Fitacf, Grid, Iqdat, Kind, Map, Rawacf, Snd, Sounding};
+use superdarn_core::{Error, Result, Time};
+
+use super::Format;
+use crate::dmap::{Encoder, Fields};
+
+/// Any DMAP record, as its fields in the file's order.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Untyped(pub Vec<Field>);
+
+impl Format for Untyped {
+    const KIND: Option<Kind> = None;
+
+    fn decode(&mut self, fields: &mut Fields<'_>) -> Result<()> {
+        fields.take_rest(&mut self.0);
+        Ok(())
+    }
+
+    fn encode(&self, out: &mut Encoder<'_>) -> Result<()> {
+        out.scalars_of(&self.0)?;
+        out.arrays_of(&self.0)
+    }
+}
+
+/// An [`Untyped`] record that, if it is of a known kind, can also be read as that kind. Unlike a typed
+/// record, it is written exactly as it was read.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Verified(pub Untyped);
+
+impl Format for Verified {
+    const KIND: Option<Kind> = None;
+
+    fn decode(&mut self, fields: &mut Fields<'_>) -> Result<()> {
+        self.0.decode(fields)?;
+        super::kind(fields).map_or(Ok(()), |_| AnyRecord::default().decode(fields))
+    }
+
+    fn encode(&self, out: &mut Encoder<'_>) -> Result<()> {
+        self.0.encode(out)
+    }
+}
+
+macro_rules! any_record {
+    ($($kind:ident),*) => {
+        /// A SuperDARN record of whichever kind its fields show it to be.
+        #[derive(Clone, Debug, PartialEq)]
+        #[non_exhaustive]
+        #[allow(missing_docs, reason = "each variant is named for its type")]
+        pub enum AnyRecord {
+            $($kind($kind),)*
+        }
+
+        impl AnyRecord {
+            /// Its kind.
+            pub fn kind(&self) -> Kind {
+                match self {
+                    $(Self::$kind(_) => Kind::$kind,)*
+                }
+            }
+        }
+
+        impl Format for AnyRecord {
+            const KIND: Option<Kind> = None;
+
+            fn decode(&mut self, fields: &mut Fields<'_>) -> Result<()> {
+                match super::kind(fields) {
+                    Some(kind) if kind == self.kind() => {}
+                    $(Some(Kind::$kind) => *self = Self::$kind($kind::default()),)*
+                    _ => return Err(Error::malformed("the record is of no known SuperDARN kind")),
+                }
+                match self {
+                    $(Self::$kind(record) => record.decode(fields),)*
+                }
+            }
+
+            fn encode(&self, out: &mut Encoder<'_>) -> Result<()> {
+                match self {
+                    $(Self::$kind(record) => record.encode(out),)*
+                }
+            }
+        }
+    };
+}
+
+any_record!(Iqdat, Rawacf, Fitacf, Snd, Grid, Map);
+
+impl AnyRecord {
+    /// The radar's settings, if it is one radar's record.
+    pub fn sounding(&self) -> Option<&Sounding> {
+        match self {
+            Self::Iqdat(Iqdat { sounding, .. })
+            | Self::Rawacf(Rawacf { sounding, .. })
+            | Self::Fitacf(Fitacf { sounding, .. })
+            | Self::Snd(Snd { sounding, .. }) => Some(sounding),
+            Self::Grid(_) | Self::Map(_) => None,
+        }
+    }
+
+    /// The grid, if it is a grid or a map.
+    pub fn grid(&self) -> Option<&Grid> {
+        match self {
+            Self::Grid(grid) | Self::Map(Map { grid, .. }) => Some(grid),
+            _ => None,
+        }
+    }
+
+    /// The start and end of a grid or a map, and otherwise the start of the integration, twice.
+    pub fn span(&self) -> (Time, Time) {
+        let start = self.sounding().map(|sounding| sounding.time.time()).unwrap_or_default();
+        self.grid().map_or((start, start), |grid| (grid.start, grid.end))
+    }
+}
+
+impl Default for AnyRecord {
+    fn default() -> Self {
+        Self::Grid(Grid::default())
+    }
+}
