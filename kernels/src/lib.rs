@@ -48,6 +48,7 @@ pub mod grid;
 pub mod harmonics;
 pub mod lanes;
 pub mod least_squares;
+pub mod levenberg_marquardt;
 pub mod lmfit2;
 pub mod math;
 

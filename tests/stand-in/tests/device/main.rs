@@ -5,6 +5,7 @@ mod failures;
 mod instructions;
 mod kernels;
 mod launches;
+mod lmfit2;
 mod memory;
 mod placement;
 mod transfers;
