@@ -42,8 +42,6 @@ pub struct ModelPattern {
     pub boundary_deg: f32,
     /// The highest degree of its expansion.
     pub degree: usize,
-    /// The highest order that counts.
-    pub order: usize,
     /// Complex harmonic coefficients in kV, by degree `l` and then by order from `-l` to `l`.
     pub coefficients_kv: Vec<Complex32>,
 }

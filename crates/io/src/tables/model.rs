@@ -16,18 +16,17 @@ pub fn parse(text: &str) -> Result<ModelPattern> {
     let mut pattern = ModelPattern::default();
     pattern.boundary_deg = number(next(), "a latitude")?;
     pattern.degree = number(next(), "a degree")?;
-    pattern.order = number(next(), "an order")?;
+    let order: usize = number(next(), "an order")?;
     if pattern.degree > MAX_DEGREE {
         return Err(Error::malformed(format!(
             "degree {} is above the limit of {MAX_DEGREE}",
             pattern.degree
         )));
     }
-    for _ in 0..(pattern.degree + 1).pow(2) {
+    for m in (0..=pattern.degree).flat_map(|l| (0..=2 * l).map(move |n| n.abs_diff(l))) {
         let [_, _, real, imaginary] = [next(), next(), next(), next()];
-        pattern
-            .coefficients_kv
-            .push(Complex32::new(number(real, "a coefficient")?, number(imaginary, "a coefficient")?));
+        let term = Complex32::new(number(real, "a coefficient")?, number(imaginary, "a coefficient")?);
+        pattern.coefficients_kv.push(if m <= order { term } else { Complex32::ZERO });
     }
     Ok(pattern)
 }

@@ -1,6 +1,7 @@
 //! The potential and the flow of a fitted map, at any place.
 
 use superdarn_algorithms::aacgm::Magnetic;
+use superdarn_algorithms::dipole::Coordinates;
 use superdarn_core::Result;
 use superdarn_core::device::Isa;
 use superdarn_core::records::Map;
@@ -30,13 +31,13 @@ pub fn potential_v(map: &Map, position: Magnetic) -> Result<f64> {
     Ok(values.iter().zip(&map.coefficients).map(|(value, coefficient)| value * coefficient.value_v).sum())
 }
 
-/// The map's flow at a magnetic position. It is zero outside the map's cap, and NaN at the pole.
+/// The map's flow at an AACGM position. It is zero outside the map's cap, and NaN at the pole.
 ///
 /// # Errors
 /// The map has not been fitted, or its date is outside the tables.
 pub fn velocity(map: &Map, position: Magnetic, context: &Context) -> Result<Velocity> {
     let Some(cap) = cap_over(map, position)? else { return Ok(Velocity::default()) };
-    let place = Field::of(map, context)?.places(map, &[position], Isa::SCALAR)[0];
+    let place = Field::of(map, Coordinates::Aacgm, context)?.places(map, &[position], Isa::SCALAR)[0];
     let [north_m_s, east_m_s] = [[map.hemisphere.sign(), 0.0], [0.0, 1.0]].map(|along| {
         let mut speed_m_s = 0.0;
         design_row(

@@ -3,10 +3,12 @@
 use std::f64::consts::PI;
 
 use superdarn_algorithms::aacgm::{Aacgm, Magnetic};
-use superdarn_algorithms::earth::Geocentric;
+use superdarn_algorithms::dipole::{Coordinates, DipoleClock, EccentricDipole};
+use superdarn_algorithms::earth::{Geocentric, Geodetic};
 use superdarn_algorithms::igrf::{Igrf, Probe};
+use superdarn_algorithms::sun::MagneticClock;
 use superdarn_core::device::Isa;
-use superdarn_core::{Hemisphere, Result, Time};
+use superdarn_core::{Error, Hemisphere, Result, Time};
 
 use crate::Context;
 
@@ -17,28 +19,73 @@ const HEIGHT_M: f64 = 300e3;
 /// The flow's distance from the Earth's centre.
 pub const SHELL_RADIUS_M: f64 = EARTH_RADIUS_M + HEIGHT_M;
 
-pub fn aacgm_at(time: Time, context: &Context) -> Result<Aacgm> {
-    Aacgm::at(time, |year| context.tables().aacgm(year))
+/// Magnetic coordinates at one time.
+pub enum Frame {
+    Aacgm(Aacgm),
+    Dipole(EccentricDipole),
+}
+
+/// Magnetic local time at one instant.
+#[derive(Clone, Copy)]
+pub enum Clock {
+    Aacgm(MagneticClock),
+    Dipole(DipoleClock),
+}
+
+impl Frame {
+    pub fn at(time: Time, coordinates: Coordinates, context: &Context) -> Result<Self> {
+        Ok(if coordinates == Coordinates::EccentricDipole {
+            Self::Dipole(EccentricDipole::new(&igrf_at(time, context)?))
+        } else {
+            Self::Aacgm(Aacgm::at(time, |year| context.tables().aacgm(year).map_err(Error::for_whole_file))?)
+        })
+    }
+
+    pub fn clock(&self, time: Time) -> Clock {
+        match self {
+            Self::Aacgm(aacgm) => Clock::Aacgm(MagneticClock::at(time, aacgm)),
+            Self::Dipole(dipole) => Clock::Dipole(dipole.clock(time)),
+        }
+    }
+
+    /// Where the field is taken for a flow at each magnetic position. Near the equator it is NaN.
+    pub fn field_places(&self, positions: &[Magnetic], isa: Isa) -> impl Iterator<Item = Geocentric> {
+        // RST quirk (`calc_bmag`): the place is straight above the field line's foot, not along the
+        // line. Following the line would change every velocity slightly. The foot's height of 1 km is
+        // also used as the distance from the eccentric dipole, which puts every place nearly above
+        // the dipole, at low latitude. The right place would make the field about half as strong again.
+        let feet: Vec<Option<Geodetic>> = match self {
+            Self::Aacgm(aacgm) => aacgm.all_to_geodetic(positions, 1.0, isa),
+            Self::Dipole(dipole) => {
+                positions.iter().map(|&position| Some(dipole.to_geodetic(position, 1.0))).collect()
+            }
+        };
+        feet.into_iter().map(|foot| {
+            let (lat_deg, lon_deg) = foot.map_or((f64::NAN, f64::NAN), |foot| (foot.lat_deg, foot.lon_deg));
+            let radius_re = SHELL_RADIUS_M / EARTH_RADIUS_M;
+            Geocentric { radius_re, colatitude_rad: radians(90.0 - lat_deg), lon_rad: radians(lon_deg) }
+        })
+    }
+}
+
+impl Clock {
+    /// The local time at a magnetic longitude, from 0 to 24.
+    #[inline]
+    pub fn mlt_h(self, mlon_deg: f64) -> f64 {
+        match self {
+            Self::Aacgm(clock) => clock.mlt_h(mlon_deg),
+            Self::Dipole(clock) => clock.mlt_h(mlon_deg),
+        }
+    }
 }
 
 pub fn igrf_at(time: Time, context: &Context) -> Result<Igrf> {
-    Igrf::at(time, &*context.tables().igrf()?)
+    Igrf::at(time, &*context.tables().igrf().map_err(Error::for_whole_file)?)
 }
 
 /// Degrees in radians, rounded as RST's map tools round them.
 pub fn radians(degrees: f64) -> f64 {
     degrees * PI / 180.0
-}
-
-/// Where the field is taken for a flow at each magnetic position. Near the equator it is NaN.
-pub fn field_places(aacgm: &Aacgm, positions: &[Magnetic], isa: Isa) -> impl Iterator<Item = Geocentric> {
-    // RST quirk (`calc_bmag`): the place is straight above the field line's foot, not along the
-    // line. Following the line would change every velocity slightly.
-    aacgm.all_to_geodetic(positions, 1.0, isa).into_iter().map(|foot| {
-        let (lat_deg, lon_deg) = foot.map_or((f64::NAN, f64::NAN), |foot| (foot.lat_deg, foot.lon_deg));
-        let radius_re = SHELL_RADIUS_M / EARTH_RADIUS_M;
-        Geocentric { radius_re, colatitude_rad: radians(90.0 - lat_deg), lon_rad: radians(lon_deg) }
-    })
 }
 
 /// The IGRF's strength at each probe.

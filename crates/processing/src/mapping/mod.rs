@@ -10,7 +10,8 @@
 //! | [`add_model`] | `map_addmodel` | A statistical pattern's flow, which fills the gaps in the data |
 //! | [`fit_potential`] | `map_fit` | The potential's expansion, with its errors |
 //!
-//! A stage passes an error in its input on, and goes on with the next record.
+//! A stage passes an error in its input on, and goes on with the next record. A record that it cannot
+//! use becomes an error too, which [`Context::salvage`] can skip and count.
 //!
 //! ```
 //! use superdarn_core::Timestamp;
@@ -40,20 +41,23 @@ mod options;
 mod start;
 mod stream;
 
-pub use boundary::add_boundary;
+pub use boundary::{add_boundary, find_boundaries};
 pub use fit::fit_potential;
 pub use flow::{Velocity, potential_v, velocity};
 pub use imf::add_imf;
 pub use model::add_model;
 pub(crate) use model::check_model;
-pub use options::{BoundaryOptions, Doping, ImfSource, MapOptions, Model};
-pub use start::start_maps;
+pub use options::{BoundaryOptions, Doping, ImfSource, MapOptions, Model, ModelVectors};
+use rayon::iter::Either;
+pub use start::{empty_grids, start_maps};
 use superdarn_core::Result;
 use superdarn_core::records::{Grid, Map};
 
 use crate::Context;
 
 /// Makes a map of each grid. The grids are of one hemisphere, and in time order.
+///
+/// [Residuals](ModelVectors::Residuals) are no flow to fit, so maps with them are left unfitted.
 pub fn map<I>(grids: I, options: &MapOptions, context: &Context) -> impl Iterator<Item = Result<Map>> + use<I>
 where
     I: Iterator<Item = Result<Grid>>,
@@ -62,5 +66,8 @@ where
     let maps = add_boundary(maps, options, context);
     let maps = add_imf(maps, options, context);
     let maps = add_model(maps, options, context);
-    fit_potential(maps, options, context)
+    match options.model_vectors {
+        ModelVectors::Residuals => Either::Left(maps),
+        _ => Either::Right(fit_potential(maps, options, context)),
+    }
 }

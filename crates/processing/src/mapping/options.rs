@@ -1,11 +1,13 @@
 //! The choices that shape a map.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
-use superdarn_core::records::{Imf, Map};
-use superdarn_core::{Error, Hemisphere, Result};
-use superdarn_io::ImfSample;
+use superdarn_algorithms::dipole::Coordinates;
+use superdarn_core::records::{Imf, Map, Text};
+use superdarn_core::{Error, Hemisphere, Result, Window};
+use superdarn_io::{BoundarySample, DelaySample, ImfSample};
 
 /// How maps are made. The default is RST's five tools with `map_addmodel -o 8 -d l`.
 #[derive(Clone, Debug)]
@@ -13,6 +15,10 @@ use superdarn_io::ImfSample;
 pub struct MapOptions {
     /// The polar cap; `None` takes that of the first grid's radars.
     pub hemisphere: Option<Hemisphere>,
+    /// The span of time in which a grid must start to be mapped.
+    pub window: Window,
+    /// The magnetic coordinates, which must be those of the grids.
+    pub coordinates: Coordinates,
     /// The boundary's latitude until [`add_boundary`](super::add_boundary) replaces it.
     pub initial_boundary_deg: f32,
     /// How the boundary is found.
@@ -21,9 +27,17 @@ pub struct MapOptions {
     pub imf: ImfSource,
     /// The time that the solar wind takes from where it was measured.
     pub imf_delay_s: f32,
+    /// Delays in time order, each from its time on. If there are any, they replace `imf_delay_s`.
+    pub imf_delays: Arc<[DelaySample]>,
+    /// How far beyond the solar wind's samples a map may lie and take the nearest. Further is an error.
+    pub imf_margin_s: f64,
     /// The statistical model; `None` takes TS18 if its tables are found, and otherwise warns and
     /// takes [`Model::TwoCell`].
     pub model: Option<Model>,
+    /// Whether CS10 and TS18 blend the patterns around the solar wind, rather than take the nearest.
+    pub interpolate_model: bool,
+    /// Where the model's flow is recorded.
+    pub model_vectors: ModelVectors,
     /// How densely the model is sampled; `None` keeps what each map says.
     pub doping: Option<Doping>,
     /// Whether velocities assume a dipole in place of the IGRF.
@@ -34,14 +48,24 @@ pub struct MapOptions {
     pub error_weighting: Option<bool>,
     /// Whether the model's weight falls as the order rises; `None` keeps what each map says.
     pub model_weighting: Option<bool>,
+    /// What fitted maps name as their maker.
+    pub source: Text,
+    /// The major and minor revision that they name.
+    pub revision: [i16; 2],
 }
 
 /// How the boundary is found. It is the lowest that has enough fast vectors along it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct BoundaryOptions {
+    /// Whether there is such a boundary. Without it the cap is a circle at the initial latitude.
+    pub enabled: bool,
     /// A latitude to use in place of the search.
     pub fixed_deg: Option<f32>,
+    /// Latitudes in time order, each from its time on. If there are any, they replace both.
+    pub samples: Arc<[BoundarySample]>,
+    /// The lowest latitude that the search tries, within [`FLOORS_DEG`](Self::FLOORS_DEG).
+    pub floor_deg: u8,
     /// The number of vectors that is enough.
     pub min_vectors: u32,
     /// The least speed of a vector that counts.
@@ -63,18 +87,42 @@ pub enum ImfSource {
     None,
     /// The same values for every map.
     Fixed(Imf),
-    /// Measurements in time order, which are interpolated.
+    /// Measurements, which are interpolated. Fill values and NaNs among them are gaps.
     Samples(Arc<[ImfSample]>),
 }
 
-/// A statistical model of convection.
+/// A statistical model of convection. All but the last need RST's tables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Model {
-    /// Thomas and Shepherd (2018). It needs RST's tables.
+    /// Ruohoniemi and Greenwald (1996), by the IMF's strength and direction.
+    Rg96,
+    /// Pettigrew, Shepherd and Ruohoniemi (2010), by the hemisphere and the dipole's tilt as well.
+    Psr10,
+    /// Cousins and Shepherd (2010), with the solar wind's electric field for the IMF's strength.
+    Cs10,
+    /// Thomas and Shepherd (2018), by the electric field, the IMF's direction and the tilt.
     Ts18,
+    /// Thomas and Shepherd (2018), by the Kp index and the IMF's direction.
+    Ts18Kp,
     /// Two equal cells whose strength follows the solar wind. It needs no tables.
     TwoCell,
+}
+
+/// Which vectors a model adds to a map. All but the first also move the map's lowest latitude to the
+/// model's own.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ModelVectors {
+    /// Its flow at just enough points to steady the fit.
+    #[default]
+    Sparse,
+    /// Its flow in every grid cell of the cap.
+    AllCells,
+    /// Its flow at each measured vector.
+    AtData,
+    /// Each measured vector, less the model's flow along it.
+    Residuals,
 }
 
 /// How densely the model is sampled. As in RST, there are only two densities: the upper two levels
@@ -94,20 +142,48 @@ impl MapOptions {
     pub const MAX_ORDER: i16 = 20;
 }
 
+impl BoundaryOptions {
+    /// The floors that the search can have. RST's is 40°, and great storms reach below it.
+    pub const FLOORS_DEG: RangeInclusive<u8> = 30..=74;
+}
+
+impl Display for Model {
+    /// The name that maps record.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Rg96 => "RG96",
+            Self::Psr10 => "PSR10",
+            Self::Cs10 => "CS10",
+            Self::Ts18 => "TS18",
+            Self::Ts18Kp => "TS18-Kp",
+            Self::TwoCell => "two-cell",
+        })
+    }
+}
+
 impl Default for MapOptions {
     fn default() -> Self {
         Self {
             hemisphere: None,
+            window: Window::default(),
+            coordinates: Coordinates::Aacgm,
             initial_boundary_deg: 60.0,
             boundary: BoundaryOptions::default(),
             imf: ImfSource::None,
             imf_delay_s: 1800.0,
+            imf_delays: Arc::default(),
+            imf_margin_s: 600.0,
             model: None,
+            interpolate_model: true,
+            model_vectors: ModelVectors::Sparse,
             doping: Some(Doping::Low),
             dipole_field: false,
             order: Some(8),
             error_weighting: None,
             model_weighting: None,
+            // RST 5.1.1 signs its maps so, and their readers expect it.
+            source: "map_fit".into(),
+            revision: [1, 13],
         }
     }
 }
@@ -115,7 +191,10 @@ impl Default for MapOptions {
 impl Default for BoundaryOptions {
     fn default() -> Self {
         Self {
+            enabled: true,
             fixed_deg: None,
+            samples: Arc::default(),
+            floor_deg: 40,
             min_vectors: 3,
             min_speed_m_s: 100.0,
             min_width_m_s: 0.0,

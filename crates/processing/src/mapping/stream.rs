@@ -7,10 +7,13 @@ use superdarn_core::records::Map;
 use superdarn_core::timing::Stage;
 use superdarn_core::{Result, Time};
 
+use super::options::out_of_range;
 use crate::batching::batches;
 
 /// Enough records that handing them to a thread costs little beside the lightest stage.
 pub const BATCH: usize = 8;
+/// The most velocity components in a map, which bounds the fit's matrix. A real one has a few thousand.
+const MAX_COMPONENTS: usize = 100_000;
 
 /// Applies `work` to batches of up to `size` records on the thread pool, and keeps their order.
 pub fn in_batches<T: Send + 'static, U: Send + 'static>(
@@ -54,10 +57,17 @@ pub fn middle(map: &Map) -> Time {
     map.grid.start.midpoint(map.grid.end).whole_second()
 }
 
+/// A map as a stage takes it in, if it is not too large.
+///
 /// RST quirk (`CnvMapRead`): every tool that reads a map writes its powers and widths, as zeros if
 /// it had none.
-pub fn extended(map: Result<Map>) -> Result<Map> {
+pub fn admitted(map: Result<Map>) -> Result<Map> {
     let mut map = map?;
+    let components = map.grid.vectors.len() + 2 * map.model_vectors.len();
+    if components > MAX_COMPONENTS {
+        let expected = format!("at most {MAX_COMPONENTS} vectors, with the model's counted twice");
+        return Err(out_of_range(&map, "vector.mlat", expected, components));
+    }
     map.grid.extended = !map.grid.vectors.is_empty();
     Ok(map)
 }

@@ -1,13 +1,12 @@
 use superdarn_algorithms::aacgm::Aacgm;
 use superdarn_algorithms::sun::MagneticClock;
 use superdarn_core::records::Grid;
-use superdarn_core::{Error, Hemisphere};
-use superdarn_processing::mapping::add_boundary;
+use superdarn_processing::mapping::{add_boundary, find_boundaries};
 
 use super::*;
 
 /// Three fast vectors near midnight, a degree above this boundary.
-fn showing(index: usize, boundary_deg: f32) -> Grid {
+pub fn showing(index: usize, boundary_deg: f32) -> Grid {
     grid(index, [vector(boundary_deg + boundary_deg.signum(), 160.0, 0.0, 300.0); 3])
 }
 
@@ -70,23 +69,28 @@ fn the_boundary_rises_before_noon_by_the_next_maps_clock() {
 }
 
 #[test]
-fn the_hemisphere_is_the_radars_and_strays_are_a_warning() {
-    let context = Context::default();
-    let mut halley = showing(0, -60.0);
-    (halley.stations[0].station, halley.vectors) = (4, Vec::new());
-    let maps = mapped([halley, showing(1, 60.0)], &options(2), &context);
-    assert!(maps.iter().all(|map| map.hemisphere == Hemisphere::South && map.boundary_deg == -60.0));
-    assert_one_warning(&context, "other hemisphere");
+fn a_storm_pins_the_boundary_to_its_floor_with_a_warning_until_the_floor_is_lowered() {
+    let (mut options, context) = (options(4), Context::default());
+    for sign in [1.0, -1.0] {
+        options.boundary.floor_deg = 40;
+        assert_eq!(mapped([showing(0, sign * 31.0)], &options, &context)[0].boundary_deg, sign * 40.0);
+        assert_warning(&context, "floor of 40°");
+        options.boundary.floor_deg = 30;
+        let map = mapped([showing(0, sign * 31.0)], &options, &context).remove(0);
+        assert!(map.boundary_deg == sign * 31.0 && map.potential_drop.value_v.is_finite());
+        assert_eq!(context.take_warnings(), []);
+    }
+    options.boundary.floor_deg = 29;
+    assert!(add_boundary(started([grid(0, [])]), &options, &context).next().unwrap().is_err());
 }
 
 #[test]
-fn an_error_is_passed_on_and_the_other_grids_are_mapped() {
-    let mut future = showing(2, 60.0);
-    future.start = Timestamp::new(2031, 1, 1, 0, 0, 0).time();
-    let grids = [Ok(showing(0, 60.0)), Err(Error::malformed("damage")), Ok(future), Ok(showing(3, 60.0))];
-    let (maps, errors): (Vec<_>, Vec<_>) =
-        superdarn_processing::map(grids.into_iter(), &options(2), &Context::default())
-            .partition(Result::is_ok);
-    let errors: Vec<_> = errors.into_iter().map(|error| error.unwrap_err().to_string()).collect();
-    assert!(maps.len() == 2 && errors[0] == "damage" && errors[1].starts_with("2031-01-01"), "{errors:?}");
+fn listed_boundaries_can_be_given_back() {
+    let grids = [50.0, 70.0, 60.0, 65.0].into_iter().enumerate().map(|(index, deg)| showing(index, deg));
+    let mut options = MapOptions::default();
+    let listed: Vec<_> =
+        find_boundaries(started(grids), &options, &Context::default()).map(Result::unwrap).collect();
+    assert_eq!((listed[1].boundary_deg, listed[1].unsmoothed_deg), (Some(60.0), Some(70.0)));
+    options.boundary.samples = listed[1..3].into();
+    assert_eq!(boundaries(&[45.0; 4], &options), [60.0, 60.0, 65.0, 65.0]);
 }

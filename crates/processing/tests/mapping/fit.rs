@@ -127,7 +127,7 @@ fn a_value_that_is_not_finite_spoils_only_its_own_map() {
     let mut options = options(4);
     options.imf = ImfSource::Fixed(Imf::new(0.0, f64::NAN, 0.0));
     assert!(mapped([grid(0, [])], &options, &context)[0].potential_drop.value_v.is_nan());
-    assert_one_warning(&context, "NaN");
+    assert_warning(&context, "NaN");
 }
 
 #[test]
@@ -147,6 +147,7 @@ fn a_map_that_cannot_be_fitted_names_its_field_and_time() {
         "field `fit.order`: expected an order from 1 to 20, found 3000 for the map of 2018-04-11 18:00:00"
     );
     assert!(message(|map| map.boundary_deg = f32::NAN).contains("`latmin`"));
+    assert!(message(|map| map.grid.vectors = vec![Vector::default(); 100_001]).contains("at most 100000"));
     assert!(message(|map| map.pole_shift_deg[1] = 4.0).contains("`lat.shft`"));
     assert!(potential_v(&all(started([grid(0, [])]))[0], Magnetic::default()).is_err());
 }

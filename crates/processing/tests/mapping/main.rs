@@ -5,6 +5,8 @@ mod devices;
 mod fit;
 mod imf;
 mod model;
+mod published;
+mod start;
 
 use superdarn_core::records::{Grid, Imf, Map, Station, Vector};
 use superdarn_core::{Result, Timestamp};
@@ -54,6 +56,13 @@ fn all(maps: impl Iterator<Item = Result<Map>>) -> Vec<Map> {
 
 fn mapped(grids: impl IntoIterator<Item = Grid>, options: &MapOptions, context: &Context) -> Vec<Map> {
     all(superdarn_processing::map(grids.into_iter().map(Ok), options, context))
+}
+
+/// Asserts that one of the warnings so far has this text.
+#[track_caller]
+fn assert_warning(context: &Context, part: &str) {
+    let warnings = context.take_warnings();
+    assert!(warnings.iter().any(|warning| warning.message.contains(part)), "{warnings:?}");
 }
 
 #[track_caller]

@@ -2,7 +2,9 @@ use std::fs;
 
 use superdarn_algorithms::aacgm::Magnetic;
 use superdarn_io::Tables;
-use superdarn_processing::mapping::{Doping, add_imf, add_model, fit_potential, potential_v, velocity};
+use superdarn_processing::mapping::{
+    Doping, ModelVectors, add_imf, add_model, fit_potential, potential_v, velocity,
+};
 
 use super::*;
 
@@ -36,7 +38,7 @@ fn without_tables_ts18_is_an_error_and_the_default_is_a_warning() {
     let (mut options, context) = (options(4), Context::default());
     options.model = None;
     assert_eq!(model_alone(1.0, &options, &context).model.unwrap().name, "two-cell".into());
-    assert_one_warning(&context, "SUPERDARN_TABLES");
+    assert_warning(&context, "SUPERDARN_TABLES");
     options.model = Some(Model::Ts18);
     let error = add_model(started([grid(0, [])]), &options, &context).next().unwrap().unwrap_err();
     assert!(error.to_string().contains("ts18"), "{error}");
@@ -79,4 +81,48 @@ fn heavy_doping_doubles_the_middle_ring() {
         all(add_model(started([grid(0, [])]), &options, &Context::default()))[0].model_vectors.len()
     };
     assert_eq!([Doping::Low, Doping::Medium, Doping::Heavy].map(count), [104, 104, 248]);
+}
+
+#[test]
+fn a_fill_value_in_a_map_chooses_no_pattern() {
+    let context = Context::default();
+    let label = |by_nt, vx_km_s| {
+        let mut map = all(started([grid(0, [])])).remove(0);
+        (map.imf.by_nt, map.imf.vx_km_s) = (by_nt, vx_km_s);
+        all(add_model([Ok(map)].into_iter(), &options(2), &context)).remove(0).model
+    };
+    assert_eq!(label(9999.0, 0.0), label(0.0, 0.0));
+    assert_one_warning(&context, "IMF is a fill value");
+    assert_eq!(label(3.0, 99999.9), label(3.0, -450.0));
+    assert_one_warning(&context, "speed is a fill value");
+}
+
+#[test]
+fn data_that_are_the_models_flow_leave_no_residuals() {
+    let (mut options, context) = (options(4), Context::default());
+    let mut with = |vectors, grid| {
+        (options.model_vectors, options.boundary.enabled) = (vectors, false);
+        mapped([grid], &options, &context).remove(0)
+    };
+    let cells = with(ModelVectors::AllCells, grid(0, [])).model_vectors;
+    // Rings of whole cells from 62° to the pole.
+    assert!(
+        cells.len().abs_diff(2414) < 10 && cells.iter().all(|cell| cell.mlat_deg.fract() == 0.5),
+        "{}",
+        cells.len()
+    );
+
+    let high = cells.iter().filter(|cell| cell.mlat_deg > 75.0).step_by(9);
+    let exact =
+        grid(0, high.map(|cell| vector(cell.mlat_deg, cell.mlon_deg, cell.azimuth_deg, cell.speed_m_s)));
+    let at_data = with(ModelVectors::AtData, exact.clone()).model_vectors;
+    assert!(
+        at_data
+            .iter()
+            .zip(&exact.vectors)
+            .all(|(model, data)| (model.speed_m_s - data.speed_m_s).abs() < 0.1)
+    );
+    let map = with(ModelVectors::Residuals, exact.clone());
+    assert_eq!([at_data.len(), map.model_vectors.len()], [exact.vectors.len(); 2]);
+    assert!(map.model_vectors.iter().all(|residual| residual.speed_m_s < 0.1) && map.coefficients.is_empty());
 }

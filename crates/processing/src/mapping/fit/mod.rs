@@ -21,12 +21,9 @@ pub(super) use self::places::Field;
 use self::places::Places;
 use self::solver::Solver;
 use super::MapOptions;
-use super::stream::{BATCH, extended, in_batches, with_first};
+use super::stream::{BATCH, admitted, in_batches, with_first};
 use crate::Context;
 
-/// What RST 5.1.1 signs its maps with. Readers of maps expect it.
-const SOURCE: &str = "map_fit";
-const REVISION: [i16; 2] = [1, 13];
 /// The root mean square of no residuals.
 const NO_RMS_M_S: f64 = 1e32;
 /// A block takes one map, so a few threads' batches together fill a GPU.
@@ -48,8 +45,8 @@ pub fn fit_potential<I>(
 where
     I: Iterator<Item = Result<Map>>,
 {
-    let first = context.clone();
-    let maps = with_first(maps.map(extended), move |map| Field::of(map, &first));
+    let (coordinates, first) = (options.coordinates, context.clone());
+    let maps = with_first(maps.map(admitted), move |map| Field::of(map, coordinates, &first));
     let (options, context, scratch) = (options.clone(), context.clone(), Pool::<Scratch>::default());
     let size = if context.devices().iter().any(Device::is_gpu) { GPU_BATCH } else { BATCH };
     in_batches(maps, size, move |batch| fit_batch(batch, &options, &mut scratch.take(), &context))
@@ -67,7 +64,8 @@ fn fit_batch(
         map.order = options.order.unwrap_or(map.order);
         map.error_weighting = options.error_weighting.map_or(map.error_weighting, i16::from);
         map.model_weighting = options.model_weighting.map_or(map.model_weighting, i16::from);
-        (map.source, map.revision) = (Some(SOURCE.into()), REVISION);
+        map.source = Some(options.source.clone()).filter(|source| !source.as_bytes().is_empty());
+        map.revision = options.revision;
         let equations = Equations::new(&map, &field, &mut scratch.places, device.isa())?;
         Ok((map, equations))
     };
@@ -120,6 +118,8 @@ fn record(map: &mut Map, equations: &Equations, solution: Solution<'_>, isa: Isa
         context.warn("a vector or the IMF is not a finite number, so the map's potential is NaN", 1);
     } else if solution.rank < terms(order) - 1 {
         context.warn("there are too few vectors to determine every term; add a model, or lower the order", 1);
+    } else if equations.data_errors_m_s.is_empty() {
+        context.warn("no measured vector lies inside the boundary, so the map is all model", 1);
     }
 
     let (residuals, errors_m_s) = (solution.residuals, &equations.data_errors_m_s);

@@ -1,16 +1,15 @@
 //! What the fit needs to know of a magnetic position, kept for the positions that recur.
 
 use rustc_hash::FxHashMap;
-use superdarn_algorithms::aacgm::{Aacgm, Magnetic};
+use superdarn_algorithms::aacgm::Magnetic;
+use superdarn_algorithms::dipole::Coordinates;
 use superdarn_algorithms::igrf::{Igrf, Probe};
 use superdarn_core::device::Isa;
 use superdarn_core::records::Map;
 use superdarn_core::{Hemisphere, Result};
 
 use crate::Context;
-use crate::mapping::geomagnetism::{
-    SHELL_RADIUS_M, aacgm_at, dipole_strength_t, field_places, igrf_at, radians, strengths_t,
-};
+use crate::mapping::geomagnetism::{Frame, SHELL_RADIUS_M, dipole_strength_t, igrf_at, radians, strengths_t};
 use crate::mapping::stream::middle;
 
 /// Several times the grid cells and boundary vectors of a hemisphere.
@@ -18,7 +17,7 @@ const KEPT_PLACES: usize = 1 << 16;
 
 /// The magnetic field at one time. As in RST, the first map's serves for all.
 pub struct Field {
-    aacgm: Aacgm,
+    frame: Frame,
     igrf: Igrf,
 }
 
@@ -32,8 +31,11 @@ pub struct Place {
 }
 
 impl Field {
-    pub fn of(map: &Map, context: &Context) -> Result<Self> {
-        Ok(Self { aacgm: aacgm_at(middle(map), context)?, igrf: igrf_at(middle(map), context)? })
+    pub fn of(map: &Map, coordinates: Coordinates, context: &Context) -> Result<Self> {
+        Ok(Self {
+            frame: Frame::at(middle(map), coordinates, context)?,
+            igrf: igrf_at(middle(map), context)?,
+        })
     }
 
     /// The places at these positions, taken to be in the map's hemisphere.
@@ -45,7 +47,7 @@ impl Field {
                 ..position
             };
             let positions: Vec<_> = positions.iter().map(mirror).collect();
-            let probes: Vec<_> = field_places(&self.aacgm, &positions, isa).map(Probe::quick).collect();
+            let probes: Vec<_> = self.frame.field_places(&positions, isa).map(Probe::quick).collect();
             strengths_t(&self.igrf, &probes, isa)
         } else {
             positions

@@ -1,42 +1,36 @@
 //! A statistical pattern's flow, sampled over the whole cap so that the fit has no gaps.
 
+mod blend;
+mod catalogue;
+mod drivers;
 mod lattice;
-mod ts18;
+mod points;
 mod two_cell;
 
-use std::f64::consts::PI;
+use std::sync::{Arc, OnceLock};
 
 use num_complex::Complex64;
-use superdarn_algorithms::aacgm::Aacgm;
-use superdarn_algorithms::sun::MagneticClock;
-use superdarn_core::records::{Map, ModelLabel, ModelVector};
+use superdarn_algorithms::dipole::EccentricDipole;
+use superdarn_algorithms::igrf::Igrf;
+use superdarn_core::records::{Map, ModelLabel, ModelVector, Vector};
 use superdarn_core::{Hemisphere, Result};
 
+use self::catalogue::Catalogue;
+use self::drivers::Drivers;
 use self::lattice::{Lattices, Layout};
+use self::points::{Cap, Flow, Points};
 use super::boundary::{self, UNDECIDED_DEG};
-use super::geomagnetism::{aacgm_at, dipole_strength_t, igrf_at, strengths_t};
+use super::geomagnetism::{Frame, igrf_at, radians};
 use super::options::{checked_boundary_deg, checked_order, out_of_range};
-use super::stream::{each, extended, middle, with_first};
-use super::{Doping, MapOptions, Model};
+use super::stream::{admitted, each, middle, with_first};
+use super::{Doping, MapOptions, Model, ModelVectors};
 use crate::Context;
-
-/// The wind's speed when it is not known.
-const USUAL_WIND_KM_S: f32 = 450.0;
-
-/// What selects a pattern. The south is mirrored into the north.
-#[derive(Clone, Copy)]
-struct Drivers {
-    /// The IMF's strength across the Sun-Earth line.
-    transverse_nt: f32,
-    /// Its direction there, from north towards dusk, from 0° to 360°.
-    clock_angle_deg: f32,
-    wind_km_s: f32,
-    tilt_deg: f32,
-}
 
 /// A potential over the stretched cap, with longitude counted from midnight.
 struct Pattern {
     label: ModelLabel,
+    /// Whether it was made for one map, rather than taken from a table.
+    is_blend: bool,
     boundary_deg: f32,
     degree: usize,
     /// By degree `l`, and then by order from `-l` to `l`.
@@ -46,11 +40,28 @@ struct Pattern {
 /// What the first map fixes for all.
 struct Shared {
     model: Model,
-    aacgm: Aacgm,
+    catalogue: Option<Catalogue>,
+    frame: Arc<Frame>,
+    igrf: Arc<Igrf>,
     lattices: Lattices,
+    options: MapOptions,
+    context: Context,
+}
+
+/// A pattern at some points. Its flow is found once, by the first map that needs it.
+struct Sample {
+    pattern: Pattern,
+    points: Arc<Points>,
+    /// Negative in the south.
+    boundary_deg: f32,
+    frame: Arc<Frame>,
+    igrf: Arc<Igrf>,
+    shared: Arc<Shared>,
+    flows: OnceLock<Vec<Flow>>,
 }
 
 /// Adds vectors from the model's pattern for each map's solar wind and season, as `map_addmodel` does.
+/// They come before any other model vectors of the map.
 pub fn add_model<I>(
     maps: I,
     options: &MapOptions,
@@ -59,105 +70,183 @@ pub fn add_model<I>(
 where
     I: Iterator<Item = Result<Map>>,
 {
-    let (model, first) = (options.model, context.clone());
-    let maps = with_first(maps.map(extended), move |map| {
-        let model = model.unwrap_or_else(|| best_model(&first));
-        Ok(Shared { model, aacgm: aacgm_at(middle(map), &first)?, lattices: Lattices::default() })
+    let (options, context) = (options.clone(), context.clone());
+    let maps = with_first(maps.map(admitted), move |map| Shared::new(map, &options, &context));
+    let planned = each(maps, |(mut map, shared)| Ok((Arc::new(Sample::plan(&mut map, shared)?), map)));
+    let mut latest: Option<Arc<Sample>> = None;
+    let sampled = planned.map(move |planned| {
+        let (sample, map) = planned?;
+        latest.take_if(|latest| !latest.serves(&map, &sample.pattern));
+        Ok((Arc::clone(latest.get_or_insert(sample)), map))
     });
-    let (MapOptions { order, doping, dipole_field, .. }, context) = (options.clone(), context.clone());
-    each(maps, move |(mut map, shared)| {
-        map.order = order.unwrap_or(map.order);
-        map.doping_level = doping.map_or(map.doping_level, |doping| doping as i16);
-        map.dipole_field = dipole_field.into();
-        add(&mut map, &shared, &context)?;
+    each(sampled, |(sample, mut map)| {
+        sample.add_to(&mut map);
         Ok(map)
     })
 }
 
 /// Fails if a model was asked for by name and has no tables, so that a long run can do so at once.
 pub(crate) fn check_model(options: &MapOptions, context: &Context) -> Result<()> {
-    if options.model == Some(Model::Ts18) && !context.tables().has_model(ts18::FOLDER) {
-        return Err(superdarn_core::Error::missing_table(format!("superdarn/model/{}", ts18::FOLDER)));
-    }
-    Ok(())
+    options
+        .model
+        .map_or(Ok(()), |model| Catalogue::open(model, options.coordinates, context.tables()).map(drop))
 }
 
-fn best_model(context: &Context) -> Model {
-    if context.tables().has_model(ts18::FOLDER) {
-        return Model::Ts18;
+impl Shared {
+    fn new(map: &Map, options: &MapOptions, context: &Context) -> Result<Self> {
+        let open = |model| Catalogue::open(model, options.coordinates, context.tables());
+        let model = options.model.or(open(Model::Ts18).ok().map(|_| Model::Ts18)).unwrap_or_else(|| {
+            context.warn(
+                "the TS18 model's tables were not found, so a built-in two-cell pattern fills the gaps and the maps \
+                 differ from RST's; for TS18, run `superdarn tables fetch`, or name the `tables` folder of RST with \
+                 --tables or SUPERDARN_TABLES",
+                0,
+            );
+            Model::TwoCell
+        });
+        Ok(Self {
+            model,
+            catalogue: open(model)?,
+            frame: Frame::at(middle(map), options.coordinates, context)?.into(),
+            igrf: igrf_at(middle(map), context)?.into(),
+            lattices: Lattices::default(),
+            options: options.clone(),
+            context: context.clone(),
+        })
     }
-    context.warn(
-        "the TS18 model's tables were not found, so a built-in two-cell pattern fills the gaps and the maps \
-         differ from RST's; for TS18, name the `tables` folder of RST (github.com/SuperDARN/rst) with \
-         --tables or SUPERDARN_TABLES",
-        0,
-    );
-    Model::TwoCell
+
+    fn pattern(&self, map: &Map) -> Result<Pattern> {
+        let drivers = Drivers::of(map, self.model, &self.context);
+        let mut pattern = match (&self.catalogue, self.model, self.options.interpolate_model) {
+            (None, ..) => two_cell::pattern(drivers),
+            (Some(catalogue), Model::Cs10, true) => {
+                blend::pattern(catalogue, blend::CS10_LEVELS_MV_M, drivers)?
+            }
+            (Some(catalogue), Model::Ts18, true) => {
+                blend::pattern(catalogue, blend::TS18_LEVELS_MV_M, drivers)?
+            }
+            (Some(catalogue), ..) => catalogue.nearest(drivers)?,
+        };
+        pattern.label.name = self.model.to_string().as_str().into();
+        Ok(pattern)
+    }
 }
 
-fn add(map: &mut Map, shared: &Shared, context: &Context) -> Result<()> {
-    let igrf = igrf_at(middle(map), context)?;
-    map.tilt_deg = f64::from(igrf.tilt_deg() as f32);
-    let pattern = match shared.model {
-        Model::Ts18 => ts18::pattern(Drivers::of(map), context.tables())?,
-        Model::TwoCell => two_cell::pattern(Drivers::of(map)),
-    };
-    map.model = Some(pattern.label.clone());
-    if map.boundary_deg == UNDECIDED_DEG {
-        let boundary_deg = checked_boundary_deg(map, pattern.boundary_deg)?;
-        boundary::draw(map, boundary_deg, MagneticClock::at(middle(map), &shared.aacgm));
+impl Sample {
+    /// Chooses a map's pattern and points, and records the choice in the map.
+    fn plan(map: &mut Map, shared: Arc<Shared>) -> Result<Self> {
+        let Shared { options, context, .. } = &*shared;
+        map.order = options.order.unwrap_or(map.order);
+        map.doping_level = options.doping.map_or(map.doping_level, |doping| doping as i16);
+        map.dipole_field = options.dipole_field.into();
+        // RST quirk (`map_addmodel`): only finding the tilt moves the field on from the first map's date.
+        let (mut igrf, mut frame) = (Arc::clone(&shared.igrf), Arc::clone(&shared.frame));
+        map.tilt_deg = 0.0;
+        if shared.model.follows_tilt() {
+            igrf = igrf_at(middle(map), context)?.into();
+            map.tilt_deg = f64::from(igrf.tilt_deg() as f32);
+            if let Frame::Dipole(_) = *frame {
+                frame = Frame::Dipole(EccentricDipole::new(&igrf)).into();
+            }
+        }
+        let pattern = shared.pattern(map)?;
+        map.model = Some(pattern.label.clone());
+
+        let is_sparse = options.model_vectors == ModelVectors::Sparse;
+        let is_own = is_sparse && map.boundary_deg != UNDECIDED_DEG;
+        let boundary_deg =
+            checked_boundary_deg(map, if is_own { map.boundary_deg.abs() } else { pattern.boundary_deg })?;
+        if is_sparse && !is_own {
+            boundary::draw(map, boundary_deg, frame.clock(middle(map)));
+        }
+        let cap = Cap { boundary_deg, hemisphere: map.hemisphere, degree: pattern.degree };
+        let points = match options.model_vectors {
+            ModelVectors::Sparse => shared.lattices.get(layout(map, cap)?),
+            ModelVectors::AllCells => Points::new(lattice::all_cells(map, boundary_deg), cap).into(),
+            ModelVectors::AtData | ModelVectors::Residuals => Points::new(lattice::at_data(map), cap).into(),
+        };
+        let boundary_deg =
+            if is_sparse { map.boundary_deg } else { map.hemisphere.sign() as f32 * boundary_deg };
+        Ok(Self { pattern, points, boundary_deg, frame, igrf, shared, flows: OnceLock::new() })
     }
+
+    /// Whether the next map takes this sample in place of its own.
+    ///
+    /// RST quirk (`map_addmodel`): the flow is only found again when the table's pattern or the boundary
+    /// changes. Finding it for each map would follow the field's drift, and the data's positions.
+    fn serves(&self, map: &Map, pattern: &Pattern) -> bool {
+        let Shared { options, context, .. } = &*self.shared;
+        let is_same =
+            !pattern.is_blend && pattern.label == self.pattern.label && map.boundary_deg == self.boundary_deg;
+        if is_same && options.model_vectors == ModelVectors::AtData {
+            context.warn("as in RST, a map with the pattern and boundary of the one before has the model at that one's data", 1);
+        }
+        is_same && options.model_vectors != ModelVectors::Residuals
+    }
+
+    fn add_to(&self, map: &mut Map) {
+        let Shared { options, context, .. } = &*self.shared;
+        let flows = self.flows.get_or_init(|| {
+            let strengths_t = match options.dipole_field {
+                true => self.points.dipole_strengths_t(),
+                false => self.points.strengths_t(&self.igrf, &self.frame, context.devices()[0].isa()),
+            };
+            self.points.flows(&self.pattern, &strengths_t)
+        });
+        map.boundary_deg = self.boundary_deg;
+        let (sign, midnight_deg) = (map.hemisphere.sign(), map.mlt_h[2] * 15.0);
+        let placed = |flow: Flow| {
+            let (mlon_deg, mut vector) = (flow.position.mlon_deg - midnight_deg, ModelVector::default());
+            let turns = if (0.0..=360.0).contains(&mlon_deg) { 0.0 } else { (mlon_deg / 360.0).floor() };
+            (vector.mlat_deg, vector.mlon_deg) =
+                ((sign * flow.position.mlat_deg) as f32, (mlon_deg - turns * 360.0) as f32);
+            (vector.azimuth_deg, vector.speed_m_s) =
+                ((sign * flow.azimuth_deg) as f32, flow.speed_m_s as f32);
+            vector
+        };
+        if options.model_vectors != ModelVectors::Residuals {
+            map.model_vectors.splice(..0, flows.iter().copied().map(placed));
+            return;
+        }
+        if map.hemisphere == Hemisphere::South {
+            context.warn(
+                "as in RST, residuals in the south take the model's flow with its direction mirrored",
+                1,
+            );
+        }
+        let residuals = map
+            .grid
+            .vectors
+            .iter()
+            .zip(flows)
+            .map(|(vector, &flow)| residual(vector, flow, self.boundary_deg));
+        map.model_vectors.splice(..0, residuals.map(placed));
+    }
+}
+
+fn layout(map: &Map, cap: Cap) -> Result<Layout> {
     if !(0..=Doping::Extreme as i16).contains(&map.doping_level) {
         return Err(out_of_range(map, "doping.level", "a level from 0 to 4", map.doping_level));
     }
-    let layout = Layout {
-        order: checked_order(map)?,
-        is_dense: map.doping_level >= Doping::Heavy as i16,
-        boundary_deg: checked_boundary_deg(map, map.boundary_deg.abs())?,
-        hemisphere: map.hemisphere,
-        degree: pattern.degree,
-    };
-    let lattice = shared.lattices.get(layout, &shared.aacgm);
-    let strengths_t = if map.dipole_field == 0 {
-        strengths_t(&igrf, &lattice.probes, context.devices()[0].isa())
-    } else {
-        lattice.points.iter().map(|point| dipole_strength_t(map.hemisphere, point.colatitude_rad)).collect()
-    };
-
-    let (sign, midnight_deg) = (map.hemisphere.sign(), map.mlt_h[2] * 15.0);
-    let vectors = lattice.points.iter().zip(strengths_t).map(|(point, strength_t)| {
-        let [equatorward, east] = point.electric_field_mv_m(&pattern).map(|part| part * sign);
-        let strength_mt = 1e3 * strength_t;
-        let mlon_deg = f64::from(point.lon_deg) - midnight_deg;
-        let turns = if (0.0..=360.0).contains(&mlon_deg) { 0.0 } else { (mlon_deg / 360.0).floor() };
-        let mut vector = ModelVector::default();
-        vector.mlat_deg = sign as f32 * point.lat_deg;
-        vector.mlon_deg = (mlon_deg - turns * 360.0) as f32;
-        vector.azimuth_deg =
-            (sign * (equatorward / strength_mt).atan2(east / strength_mt) * 180.0 / PI) as f32;
-        vector.speed_m_s = ((equatorward * equatorward + east * east).sqrt() / strength_mt) as f32;
-        vector
-    });
-    map.model_vectors.splice(..0, vectors);
-    Ok(())
+    Ok(Layout { order: checked_order(map)?, is_dense: map.doping_level >= Doping::Heavy as i16, cap })
 }
 
-impl Drivers {
-    fn of(map: &Map) -> Self {
-        let sign = if map.hemisphere == Hemisphere::North { 1.0 } else { -1.0 };
-        let (by_nt, bz_nt, wind_km_s) =
-            (sign * map.imf.by_nt as f32, map.imf.bz_nt as f32, map.imf.vx_km_s as f32);
-        let angle_deg = (f64::from(by_nt).atan2(bz_nt.into()) * 180.0 / PI) as f32;
-        Self {
-            transverse_nt: (by_nt * by_nt + bz_nt * bz_nt).sqrt(),
-            clock_angle_deg: if angle_deg < 0.0 { angle_deg + 360.0 } else { angle_deg },
-            wind_km_s: if wind_km_s == 0.0 { USUAL_WIND_KM_S } else { wind_km_s.abs() },
-            tilt_deg: sign * map.tilt_deg as f32,
-        }
-    }
-
-    /// The clock angle as a map's label has it.
-    fn clock_angle_label(self) -> String {
-        format!("Bang {:5.0} deg.", self.clock_angle_deg)
+/// What is left of a measured vector without the model's flow, which is still outside the boundary.
+///
+/// RST quirk (`map_addmodel`): in the south the flow is still mirrored here, the result is mirrored
+/// afterwards, and a negative latitude puts nothing outside the boundary. Mending these would change
+/// every southern residual.
+fn residual(measured: &Vector, flow: Flow, boundary_deg: f32) -> Flow {
+    let edge_deg = boundary::latitude_deg(boundary_deg, (flow.position.mlon_deg / 15.0) as f32);
+    let angle_rad = radians((measured.azimuth_deg - flow.azimuth_deg as f32).into());
+    let is_outside = flow.position.mlat_deg <= edge_deg.into();
+    let speed_m_s =
+        measured.speed_m_s - if is_outside { 0.0 } else { (flow.speed_m_s * angle_rad.cos()) as f32 };
+    let azimuth_deg = f64::from(measured.azimuth_deg);
+    let reversed_deg = if azimuth_deg < 0.0 { azimuth_deg + 180.0 } else { azimuth_deg - 180.0 };
+    Flow {
+        azimuth_deg: if speed_m_s < 0.0 { reversed_deg } else { azimuth_deg },
+        speed_m_s: speed_m_s.abs().into(),
+        ..flow
     }
 }

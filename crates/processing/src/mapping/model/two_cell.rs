@@ -15,17 +15,16 @@ const MAX_DROP_KV: f64 = 100.0;
 const BOUNDARY_DEG: f32 = 62.0;
 
 pub fn pattern(drivers: Drivers) -> Pattern {
-    let coupling = f64::from(drivers.clock_angle_deg / 2.0).to_radians().sin().powi(3);
+    let coupling = f64::from(drivers.clock_angle_from(0.0) / 2.0).to_radians().sin().powi(3);
     let viscous_kv = 1e-4 * f64::from(drivers.wind_km_s).powi(2);
     let drop_kv = (viscous_kv + 11.7 * f64::from(drivers.transverse_nt) * coupling).clamp(0.0, MAX_DROP_KV);
 
     let mut label = ModelLabel::default();
-    label.clock_angle = drivers.clock_angle_label().as_str().into();
+    label.clock_angle = drivers.clock_angle_label();
     label.level = format!("drop {drop_kv:5.1} kV").as_str().into();
     label.tilt = "Null".into();
-    label.name = "two-cell".into();
     // Orders −1 and 1 each give half of a cell's peak, and their harmonics peak at √(3/8π).
     let term = Complex64::new(0.0, drop_kv / 4.0 / (3.0 / (8.0 * PI)).sqrt());
     let coefficients_kv = vec![Complex64::ZERO, term, Complex64::ZERO, term];
-    Pattern { label, boundary_deg: BOUNDARY_DEG, degree: 1, coefficients_kv }
+    Pattern { label, is_blend: true, boundary_deg: BOUNDARY_DEG, degree: 1, coefficients_kv }
 }

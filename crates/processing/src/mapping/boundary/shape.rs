@@ -1,0 +1,55 @@
+//! The boundary's outline, and the still flow outside it.
+
+use std::f64::consts::PI;
+use std::iter;
+
+use superdarn_core::records::{BoundaryPoint, Map, ModelVector};
+
+use crate::mapping::geomagnetism::{Clock, radians};
+
+/// The speed that marks a vector as holding the flow still.
+pub const STILL_M_S: f32 = 1.0;
+const OUTLINE_STEP_DEG: u16 = 5;
+
+/// The latitude at `mlt_h` of the boundary whose lowest is `lowest_deg`.
+pub fn latitude_deg(lowest_deg: f32, mlt_h: f32) -> f32 {
+    let phase = match mlt_h {
+        11.0..=19.0 => PI / 8.0 * f64::from(mlt_h - 11.0),
+        5.0..11.0 => PI / 6.0 * f64::from(11.0 - mlt_h),
+        _ => return lowest_deg,
+    };
+    // The boundary at 59° rises by 11° towards noon, and the others in proportion to their size.
+    let half_rise_deg = (90.0 - lowest_deg) / (90.0 - 59.0) * 5.5;
+    (f64::from(lowest_deg) + f64::from(half_rise_deg) * (1.0 + phase.cos())) as f32
+}
+
+/// Sets the map's boundary, and adds a still vector in each grid cell between the boundary and the
+/// circle through its lowest point.
+pub fn draw(map: &mut Map, lowest_deg: f32, clock: Clock) {
+    let sign = map.hemisphere.sign() as f32;
+    let boundary_at = |mlon_deg: f32| latitude_deg(lowest_deg, clock.mlt_h(mlon_deg.into()) as f32);
+    map.boundary_deg = sign * lowest_deg;
+    map.boundary.clear();
+    for mlon_deg in (0..=360).step_by(OUTLINE_STEP_DEG.into()).map(|deg: u16| f32::from(deg)) {
+        let mut point = BoundaryPoint::default();
+        (point.mlat_deg, point.mlon_deg) = (sign * boundary_at(mlon_deg), mlon_deg);
+        map.boundary.push(point);
+    }
+
+    let mut still = ModelVector::default();
+    (still.azimuth_deg, still.speed_m_s) = (45.0, STILL_M_S);
+    let rings = iter::successors(Some(lowest_deg + 0.5), |deg| Some(deg + 1.0));
+    for ring_deg in rings.take_while(|&deg| deg < 90.0) {
+        let cells = (360.0 * radians(ring_deg.into()).cos() + 0.5) as usize;
+        let (step_deg, before) = ((360.0 / cells as f64) as f32, map.model_vectors.len());
+        // RST quirk (`add_hmb_grd`): longitudes are summed in `f32`, so they drift from the cells'.
+        let centres = iter::successors(Some(0.5 * step_deg), |deg| Some(deg + step_deg)).take(cells);
+        for mlon_deg in centres.filter(|&mlon_deg| ring_deg <= boundary_at(mlon_deg)) {
+            (still.mlat_deg, still.mlon_deg) = (sign * ring_deg, mlon_deg);
+            map.model_vectors.push(still);
+        }
+        if map.model_vectors.len() == before {
+            break;
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! `superdarn map`.
+
+mod settings;
+mod values;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use superdarn::Hemisphere;
+use superdarn::algorithms::dipole::Coordinates;
+use superdarn::mapping::empty_grids;
+
+pub use self::settings::Settings;
+pub use self::values::{DOPING_LEVELS, constant_imf, parse_finite, parse_latitude, parse_order};
+use self::values::{parse_coordinates, parse_hemisphere};
+use crate::common::Common;
+use crate::times::Span;
+use crate::{Usage, files};
+
+#[derive(clap::Args)]
+pub struct Map {
+    /// One hemisphere's grid files, which are merged by time, or - for standard input
+    #[arg(required_unless_present = "without_data")]
+    inputs: Vec<PathBuf>,
+    /// The map file to write; a name ending in .bz2, .gz or .zst is compressed
+    #[arg(short, long)]
+    output: PathBuf,
+    /// north or south [default: that of the first grid's radars]
+    #[arg(long, value_parser = parse_hemisphere)]
+    hemisphere: Option<Hemisphere>,
+    /// The grids' magnetic coordinates: aacgm or eccentric-dipole
+    #[arg(long, value_name = "NAME", default_value = "aacgm", value_parser = parse_coordinates)]
+    coordinates: Coordinates,
+    /// Read no grids, and make maps of this length from the model alone
+    #[arg(long, value_name = "SECONDS", conflicts_with = "inputs", requires = "from")]
+    without_data: Option<u32>,
+    #[command(flatten)]
+    span: Span,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+impl Map {
+    pub fn run(self, common: &Common) -> Result<()> {
+        common.process(&self.inputs, |pipeline| {
+            let options = &mut pipeline.map;
+            self.settings.apply(options)?;
+            (options.hemisphere, options.coordinates, options.window) =
+                (self.hemisphere, self.coordinates, self.span.window());
+            let empty = self.without_data.map(|length_s| empty_grids(options.window, length_s));
+            let empty = empty.transpose().map_err(|error| Usage(error.to_string()))?;
+            let grids =
+                self.inputs.iter().map(|path| files::open(pipeline, path)).collect::<Result<_, _>>()?;
+            let inputs: Vec<_> = self.inputs.iter().chain(self.settings.files()).cloned().collect();
+            let output = files::create(&self.output, &inputs)?;
+            match empty {
+                Some(grids) => pipeline.map_grids(grids, output)?,
+                None => pipeline.map_files(grids, output)?,
+            };
+            Ok(())
+        })
+    }
+}
