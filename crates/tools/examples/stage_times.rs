@@ -69,6 +69,7 @@ impl Inputs<'_> {
             each(&|rawacf| {
                 pipeline
                     .grid_files([Reader::open(made(rawacf, "fitacf"))], Writer::create(made(rawacf, "grid"))?)
+                    .map(|tally| tally.grids)
             })?,
             best(|| pipeline.map_grids(Reader::open(&self.grid)?, Writer::create(made(&self.grid, "map"))?))?,
             best(|| pipeline.run(&self.rawacfs, self.work))?,

@@ -6,8 +6,8 @@ use super::{Input, Output, thread};
 use crate::Span;
 use crate::fitacf3::GateFit;
 use crate::grid::{
-    Beam, Cell, CellMean, Cells, Filter, FittedRow, GPU_SCRATCH_LEN, Interval, Limits, Median, Member,
-    Neighbour, Sample, Scratch,
+    Beam, Cell, CellMean, Cells, Filter, FittedRow, GPU_SLOTS, Interval, Limits, Median, Member, Method,
+    Neighbour, Sample, Slot, Support,
 };
 
 /// Fills rows of samples from fits, without their returning to the host.
@@ -39,27 +39,32 @@ pub unsafe extern "ptx-kernel" fn grid_rows(
 /// There is a block for each beam, and no two beams share medians.
 #[unsafe(no_mangle)]
 pub unsafe extern "ptx-kernel" fn grid_filter(
+    method: Method,
     beams: Input<Beam>,
     neighbours: Input<Neighbour>,
     present: Input<u8>,
     samples: Input<Sample>,
+    supports: Output<Support>,
     medians: Output<Median>,
 ) {
-    let filter = Filter { neighbours: &neighbours, present: &present, samples: &samples };
+    let filter =
+        Filter { method, beams: &beams, neighbours: &neighbours, present: &present, samples: &samples };
     let beam = &beams[thread::block_index()];
     // The hardware interleaves the threads' local arrays. Only the part that is needed is cleared.
-    let mut memory = [const { MaybeUninit::<u32>::uninit() }; GPU_SCRATCH_LEN];
-    let memory = &mut memory[..beam.scratch_len()];
-    memory.iter_mut().for_each(|value| _ = value.write(0));
-    // SAFETY: every value has just been written.
-    let memory = unsafe { core::slice::from_raw_parts_mut(memory.as_mut_ptr().cast::<u32>(), memory.len()) };
-    let mut scratch = Scratch::new(memory);
-    for gate in thread::block_stride(beam.medians.range().len()) {
+    let mut memory = [const { MaybeUninit::<Slot<f64>>::uninit() }; GPU_SLOTS];
+    let memory = &mut memory[..beam.slots()];
+    memory.iter_mut().for_each(|slot| _ = slot.write(Slot::default()));
+    // SAFETY: every slot has just been written.
+    let slots =
+        unsafe { core::slice::from_raw_parts_mut(memory.as_mut_ptr().cast::<Slot<f64>>(), memory.len()) };
+    for gate in thread::block_stride(beam.gates()) {
         // SAFETY: the gate is this thread's.
-        let median = unsafe { medians.at(beam.medians.start as usize + gate) };
-        median.clear();
-        if filter.is_surrounded::<f64>(beam, gate) != 0.0 {
-            filter.median::<f64>(beam, gate, &mut scratch, median);
+        let support = unsafe { supports.at(beam.medians.start as usize + gate) };
+        filter.survey(beam, gate, core::slice::from_mut(support));
+        if support.samples > 0 {
+            // SAFETY: the place is that of the same gate.
+            let put = |place, median| unsafe { *medians.at(place) = median };
+            filter.medians(&[(thread::block_index() as u32, gate as u32)], slots, put);
         }
     }
 }
@@ -73,21 +78,25 @@ pub unsafe extern "ptx-kernel" fn grid_cells(
     intervals: Input<Interval>,
     cells: Input<Cell>,
     members: Input<Member>,
-    scans: Input<Span>,
-    scan_beams: Input<u32>,
+    sweeps: Input<Span>,
+    sweep_beams: Input<u32>,
     beams: Input<Beam>,
+    supports: Input<Support>,
     medians: Input<Median>,
     means: Output<CellMean>,
 ) {
-    let all =
-        Cells { members: &members, scans: &scans, scan_beams: &scan_beams, beams: &beams, medians: &medians };
+    let all = Cells {
+        members: &members,
+        sweeps: &sweeps,
+        sweep_beams: &sweep_beams,
+        beams: &beams,
+        supports: &supports,
+        medians: &medians,
+    };
     let interval = &intervals[thread::block_index()];
     for cell in thread::block_stride(cells.len()) {
         // SAFETY: this cell of this interval is this thread's.
-        let slot = unsafe { means.at(thread::block_index() * cells.len() + cell) };
-        match all.mean(interval, cells[cell]) {
-            Some(mean) => *slot = mean,
-            None => slot.present = 0,
-        }
+        let mean = unsafe { means.at(thread::block_index() * cells.len() + cell) };
+        all.average(interval, cells[cell], mean);
     }
 }

@@ -1,10 +1,10 @@
 //! The weighted mean of the filtered echoes in one cell.
 
-use super::{Beam, Median};
+use super::{Beam, Median, Support};
 use crate::lanes::Lanes;
 use crate::{Span, narrow};
 
-/// In [`Cells::scan_beams`], a beam that the scan does not have.
+/// In [`Cells::sweep_beams`], a beam that the sweep does not have.
 pub const NO_BEAM: u32 = u32::MAX;
 
 plain_data! {
@@ -14,6 +14,8 @@ plain_data! {
         pub direction: [f64; 2],
         /// Its distance from the radar.
         pub slant_range_km: f64,
+        /// What the Earth's rotation adds to the velocity of an echo there.
+        pub corotation_m_s: f64,
         /// The number of the geometry that puts it there.
         pub geometry: u32,
         /// The beam's number.
@@ -30,10 +32,14 @@ plain_data! {
 
     /// The span of time of one grid.
     pub struct Interval {
-        /// Its filtered scans.
-        pub scans: Span,
+        /// Its sweeps. A filtered scan is one sweep, and so is each record of an unfiltered one.
+        pub sweeps: Span,
+        /// The number of its scans.
+        pub scans: u32,
         /// The number of geometries that had been seen by its end.
         pub geometries: u32,
+        /// 1 for velocities in an inertial frame, and 0 for the Earth's.
+        pub is_inertial: u32,
     }
 
     /// What a radar saw in one cell. Each pair of `f32` is a mean and its error.
@@ -48,8 +54,10 @@ plain_data! {
         pub width_m_s: [f32; 2],
         /// The distance from the radar.
         pub slant_range_km: f32,
-        /// 1 if the cell has enough echoes. If 0, the other fields mean nothing.
+        /// 1 if the cell has enough medians. If 0, the fields above mean nothing.
         pub present: u32,
+        /// The number of echoes at the gates that have medians.
+        pub echoes: u64,
     }
 }
 
@@ -58,60 +66,71 @@ plain_data! {
 pub struct Cells<'a> {
     /// The gates of all cells.
     pub members: &'a [Member],
-    /// Each scan's part of `scan_beams`.
-    pub scans: &'a [Span],
-    /// For each scan and beam number, an index into `beams`, or [`NO_BEAM`].
-    pub scan_beams: &'a [u32],
-    /// The beams of all scans.
+    /// Each sweep's part of `sweep_beams`.
+    pub sweeps: &'a [Span],
+    /// For each sweep and beam number, an index into `beams`, or [`NO_BEAM`].
+    pub sweep_beams: &'a [u32],
+    /// The beams of all sweeps.
     pub beams: &'a [Beam],
-    /// Their gates.
+    /// The support of each of their gates.
+    pub supports: &'a [Support],
+    /// The median of each gate that has support.
     pub medians: &'a [Median],
 }
 
 impl Cells<'_> {
-    /// The mean of a cell, if more than a quarter of its gates had an echo.
+    /// Finds the mean of a cell, which is present if more than a quarter of its gates had a median.
     #[inline(always)]
-    pub fn mean(&self, interval: &Interval, cell: Cell) -> Option<CellMean> {
-        let (members, scans) = (&self.members[cell.members.range()], &self.scans[interval.scans.range()]);
+    pub fn average(&self, interval: &Interval, cell: Cell, mean: &mut CellMean) {
+        let members = &self.members[cell.members.range()];
         let (mut north, mut east, mut power, mut width, mut range_km) = (0.0, 0.0, 0.0, 0.0, 0.0);
-        let (mut weights, mut count) = ([0.0; 3], 0_usize);
-        for scan in scans {
-            let beams = &self.scan_beams[scan.range()];
+        let (mut weights, mut count, mut echoes) = ([0.0; 3], 0_usize, 0);
+        for sweep in &self.sweeps[interval.sweeps.range()] {
+            let beams = &self.sweep_beams[sweep.range()];
             for member in members {
                 let beam = beams.get(usize::from(member.beam)).and_then(|&at| self.beams.get(at as usize));
                 let Some(beam) = beam.filter(|beam| beam.geometry == member.geometry) else { continue };
-                let median = &self.medians[beam.medians.start as usize + usize::from(member.gate)];
-                if median.is_present() {
-                    let (away, variance) = (-f64::from(median.value[0]), &median.variance);
-                    north += away * member.direction[0] / variance[0];
-                    east += away * member.direction[1] / variance[0];
-                    power += f64::from(median.value[1]) / variance[1];
-                    width += f64::from(median.value[2]) / variance[2];
-                    for field in 0..3 {
-                        weights[field] += 1.0 / variance[field];
-                    }
-                    range_km += member.slant_range_km;
-                    count += 1;
+                let place = beam.medians.start as usize + usize::from(member.gate);
+                if self.supports[place].samples == 0 {
+                    continue;
                 }
+                let (Median { value, variance }, [cosine, sine]) = (&self.medians[place], member.direction);
+                // RST divides first in one frame and last in the other, and the rounding shows.
+                if interval.is_inertial == 0 {
+                    north += -value[0] * cosine / variance[0];
+                    east += -value[0] * sine / variance[0];
+                } else {
+                    let weighted = -(value[0] + member.corotation_m_s) / variance[0];
+                    north += weighted * cosine;
+                    east += weighted * sine;
+                }
+                power += value[1] / variance[1];
+                width += value[2] / variance[2];
+                for field in 0..3 {
+                    weights[field] += 1.0 / variance[field];
+                }
+                range_km += member.slant_range_km;
+                count += 1;
+                echoes += u64::from(self.supports[place].own);
             }
         }
+        (mean.present, mean.echoes) = (0, echoes);
         // RST quirk (`GridTableTest`): the gates of every geometry so far count, in use or not. So a
         // radar that changes mode gets fewer vectors from then on.
-        if count == 0
-            || 4 * count
-                <= scans.len() * members.iter().filter(|member| member.geometry < interval.geometries).count()
-        {
-            return None;
+        let gates = || members.iter().filter(|member| member.geometry < interval.geometries).count();
+        if count == 0 || 4 * count <= interval.scans as usize * gates() {
+            return;
         }
         let (north, east) = (north / weights[0], east / weights[0]);
         let error = |field: usize| narrow(1.0 / Lanes::sqrt(weights[field]));
-        Some(CellMean {
+        *mean = CellMean {
             velocity_m_s: [north, east],
             speed_m_s: [narrow(Lanes::sqrt(north * north + east * east)), error(0)],
             power_db: [narrow(power / weights[1]), error(1)],
             width_m_s: [narrow(width / weights[2]), error(2)],
             slant_range_km: narrow(range_km / count as f64),
             present: 1,
-        })
+            echoes,
+        };
     }
 }

@@ -1,20 +1,35 @@
 //! The boxcar of three beams, three gates and three scans around each gate.
 
 use super::Sample;
-use super::median::{self, Median, Scratch};
+use super::median::{self, GROUP, Median, Slot};
 use crate::Span;
 use crate::lanes::Lanes;
 
-/// A gate needs more than this weight of echoes around it.
-const MIN_WEIGHT: f64 = 12.0;
+/// The gates that are surveyed at once, and those on either side.
+const COLUMNS: usize = if cfg!(target_arch = "nvptx64") { 3 } else { 32 };
+
+/// The places that must follow the last row, so that the filter can overrun it. Each row also needs
+/// an empty place before it.
+pub const TAIL_MARGIN: usize = COLUMNS;
 
 plain_data! {
+    /// How to filter.
+    pub struct Method {
+        /// A gate needs more than this weight of echoes around it. With 0 there is no filter: a beam
+        /// has one neighbour, whose echoes are taken as they are.
+        pub threshold: u32,
+        /// 1 to put power and width each in its own order, and 0 to put them in order of velocity.
+        pub sorts_each_field: u32,
+    }
+
     /// One record that takes part in a scan's filter.
     pub struct Neighbour {
         /// The place of its first gate among the samples.
         pub row: u32,
-        /// 2 if it is of the middle scan, and 1 if not.
-        pub weight: u32,
+        /// What each of its echoes weighs. One at the gate itself weighs twice as much.
+        pub weight: u16,
+        /// 1 if it is of the scan that is filtered, and 0 if of one on either side.
+        pub is_current: u16,
     }
 
     /// One beam of a filtered scan.
@@ -23,24 +38,50 @@ plain_data! {
         pub neighbours: [u32; 4],
         /// Its gates among the medians.
         pub medians: Span,
-        /// 1.5 at the edge of the fan, to make up for the missing neighbour, and 1 elsewhere.
-        pub weight_scale: f32,
+        /// 1 at the edge of the fan, where weights count half as much again, and 0 elsewhere.
+        pub is_edge: u32,
         /// The number of its geometry.
         pub geometry: u32,
+    }
+
+    /// The echoes that a gate's median stands on.
+    pub struct Support {
+        /// The number in its boxcar, or 0 if they are too few and it has no median.
+        pub samples: u16,
+        /// The number at the gate itself, in the scan that is filtered.
+        pub own: u16,
     }
 }
 
 impl Beam {
-    /// The memory that a [`Scratch`] needs: three values for each of three gates of each neighbour.
+    /// The [`Slot`]s that its gates need: one for three gates of each neighbour, and one to spare.
     #[inline(always)]
-    pub fn scratch_len(&self) -> usize {
-        9 * (self.neighbours[3] - self.neighbours[0]) as usize
+    pub fn slots(&self) -> usize {
+        3 * (self.neighbours[3] - self.neighbours[0]) as usize + 1
     }
+
+    /// The number of its gates.
+    #[inline(always)]
+    pub fn gates(&self) -> usize {
+        self.medians.range().len()
+    }
+}
+
+/// Gates with the same number of samples, waiting until there are enough to fill the lanes.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Queue {
+    /// The index of each one's beam, and its number.
+    gates: [(u32, u32); GROUP],
+    len: usize,
 }
 
 /// The echoes of some scans.
 #[derive(Clone, Copy, Debug)]
 pub struct Filter<'a> {
+    /// How to filter them.
+    pub method: Method,
+    /// The beams of each filtered scan.
+    pub beams: &'a [Beam],
     /// The records of each filtered scan, by beam and then by time.
     pub neighbours: &'a [Neighbour],
     /// 1 where there is a sample, and 0 where not.
@@ -50,55 +91,132 @@ pub struct Filter<'a> {
 }
 
 impl Filter<'_> {
-    /// 1 for each of `L::WIDTH` gates from `gate` that has enough echoes around it, and 0 for the others.
+    /// Filters every gate. There are as many `slots`, and empty `queues`, as any beam has slots.
     #[inline(always)]
-    pub fn is_surrounded<L: Lanes>(&self, beam: &Beam, gate: usize) -> L {
-        let (mut near, mut far) = (L::zero(), L::zero());
-        let [first, own_first, own_end, end] = beam.neighbours.map(|index| index as usize);
-        for (index, neighbour) in (first..end).zip(&self.neighbours[first..end]) {
-            let present = &self.present[neighbour.row as usize + gate - 1..][..L::WIDTH + 2];
-            let before = L::from_fn(|lane| present[lane].into());
-            let middle = L::from_fn(|lane| present[lane + 1].into());
-            let after = L::from_fn(|lane| present[lane + 2].into());
-            let middle_weight = if (own_first..own_end).contains(&index) { 2.0 } else { 1.0 };
-            let weight = L::splat(neighbour.weight.into());
-            near = middle.mul_add(L::splat(middle_weight), before).mul_add(weight, near);
-            far = after.mul_add(weight, far);
+    pub fn all<L: Lanes>(
+        &self,
+        slots: &mut [Slot<L>],
+        queues: &mut [Queue],
+        supports: &mut [Support],
+        medians: &mut [Median],
+    ) {
+        for (index, beam) in (0..).zip(self.beams) {
+            let supports = &mut supports[beam.medians.range()];
+            for (first, supports) in (0..).step_by(COLUMNS - 2).zip(supports.chunks_mut(COLUMNS - 2)) {
+                self.survey(beam, first, supports);
+            }
+            for (gate, support) in (0..).zip(&*supports).filter(|(_, support)| support.samples > 0) {
+                let queue = &mut queues[usize::from(support.samples)];
+                queue.gates[queue.len] = (index, gate);
+                queue.len = (queue.len + 1) % GROUP;
+                if queue.len == 0 {
+                    self.medians(&queue.gates, slots, |at, median| medians[at] = median);
+                }
+            }
         }
-        // Where the scans differ in length, gates past the shortest do not count.
-        let next_gate = L::from_fn(|lane| lane as f64) + (gate + 1) as f64;
-        let weight = near + far.or_zero(next_gate.lt(L::splat(beam.medians.range().len() as f64)));
-        let weight = (weight * f64::from(beam.weight_scale)).floor();
-        L::splat(1.0).or_zero(L::splat(MIN_WEIGHT).lt(weight))
+        for queue in queues.iter().filter(|queue| queue.len > 0) {
+            self.medians(&queue.gates[..queue.len], slots, |at, median| medians[at] = median);
+        }
     }
 
-    /// Finds the median of the echoes around a gate that [`is_surrounded`](Self::is_surrounded).
+    /// Finds the support of some gates from `first` on: one on a GPU, and up to thirty on the CPU.
     #[inline(always)]
-    pub fn median<L: Lanes>(&self, beam: &Beam, gate: usize, scratch: &mut Scratch<'_>, median: &mut Median) {
-        // The place before a row is empty, but the one after the last gate may be a longer record's.
-        let gates = 2 + usize::from(gate + 1 < beam.medians.range().len());
-        let (found, mut count) = (&mut *scratch.found, 0);
-        let mut note = |records: &[Neighbour], next_gate: usize| {
-            for record in records {
-                let place = record.row as usize + next_gate - 1;
-                found[count] = place as u32;
-                count += usize::from(self.present[place]);
+    pub fn survey(&self, beam: &Beam, first: usize, supports: &mut [Support]) {
+        let [mut counts, mut weights, mut own_weights, mut own] = [[0_u16; COLUMNS]; 4];
+        let [start, own_start, own_end, end] = beam.neighbours.map(|index| index as usize);
+        for (index, neighbour) in (start..end).zip(&self.neighbours[start..end]) {
+            let present = &self.present[neighbour.row as usize + first - 1..][..COLUMNS];
+            let is_own = u16::from((own_start..own_end).contains(&index));
+            for column in 0..COLUMNS {
+                let count = u16::from(present[column]);
+                counts[column] += count;
+                weights[column] += count * neighbour.weight;
+                own_weights[column] += count * (neighbour.weight * is_own);
+                own[column] += count * (neighbour.is_current * is_own);
             }
-        };
-        for side in 0..3 {
-            let records =
-                &self.neighbours[beam.neighbours[side] as usize..beam.neighbours[side + 1] as usize];
-            // A record from each scan is usual, and the compiler unrolls a loop of known length.
-            if let (3, Ok(records)) = (gates, <&[Neighbour; 3]>::try_from(records)) {
-                for offset in 0..3 {
-                    note(records, gate + offset);
-                }
+        }
+        // Where the scans differ in length, gates past the shortest do not count.
+        let last_column = (beam.gates() - first) as u16;
+        for column in 0..COLUMNS {
+            let is_within = u16::from(column as u16 <= last_column);
+            (counts[column], weights[column]) = (counts[column] * is_within, weights[column] * is_within);
+        }
+        let mut samples = own;
+        if self.method.threshold > 0 {
+            for at in 1..COLUMNS - 1 {
+                let weight = weights[at - 1] + weights[at] + weights[at + 1] + own_weights[at];
+                let is_surrounded = weight + weight / 2 * beam.is_edge as u16 > self.method.threshold as u16;
+                samples[at] = (counts[at - 1] + counts[at] + counts[at + 1]) * u16::from(is_surrounded);
+            }
+        }
+        for (at, support) in (1..COLUMNS - 1).zip(supports) {
+            *support = Support { samples: samples[at], own: own[at] };
+        }
+    }
+
+    /// Finds the medians of gates that have the same number of samples, and gives `put` each with its
+    /// place. A gate is the index of a beam and a number. A GPU takes one, and the CPU up to eight.
+    #[inline(always)]
+    pub fn medians<L: Lanes>(
+        &self,
+        gates: &[(u32, u32)],
+        slots: &mut [Slot<L>],
+        mut put: impl FnMut(usize, Median),
+    ) {
+        let (mut places, mut count) = ([0; GROUP], 0);
+        for (column, &(beam, gate)) in (0..GROUP).zip(gates) {
+            let (beam, gate) = (&self.beams[beam as usize], gate as usize);
+            places[column] = beam.medians.start as usize + gate;
+            if self.method.threshold == 0 {
+                let record = &self.neighbours[beam.neighbours[1] as usize];
+                put(places[column], Median::unfiltered(self.samples[record.row as usize + gate]));
             } else {
-                for offset in 0..gates {
-                    note(records, gate + offset);
+                count = self.gather(beam, gate, column, slots);
+            }
+        }
+        if count > 0 {
+            median::find(&mut slots[..count], &places[..gates.len()], self.method.sorts_each_field != 0, put);
+        }
+    }
+
+    /// Puts the samples around a gate in a column of the slots, in RST's order, and counts them.
+    /// Every sample is stored, and an absent one is overwritten by the next, so that nothing branches.
+    #[inline(always)]
+    fn gather<L: Lanes>(&self, beam: &Beam, gate: usize, column: usize, slots: &mut [Slot<L>]) -> usize {
+        // The place before a row is empty, but the one after the last gate may be a longer record's.
+        let (gates, mut count) = (2 + usize::from(gate + 1 < beam.gates()), 0);
+        for side in 0..3 {
+            match &self.neighbours[beam.neighbours[side] as usize..beam.neighbours[side + 1] as usize] {
+                // A record from each scan is usual, and the compiler unrolls loops of known length.
+                [before, now, after] if gates == 3 => {
+                    let rows = [self.around(before, gate), self.around(now, gate), self.around(after, gate)];
+                    let (slots, mut found) = (&mut slots[count..][..9], 0);
+                    for offset in 0..3 {
+                        for (present, samples) in &rows {
+                            slots[found].set(column, &samples[offset]);
+                            found += usize::from(present[offset] & 1);
+                        }
+                    }
+                    count += found;
+                }
+                records => {
+                    for offset in 0..gates {
+                        for record in records {
+                            let (present, samples) = self.around(record, gate);
+                            slots[count].set(column, &samples[offset]);
+                            count += usize::from(present[offset]);
+                        }
+                    }
                 }
             }
         }
-        median::find::<L>(self.samples, count, scratch, median);
+        count
+    }
+
+    /// Whether a record has a sample at a gate and at those on either side, and the samples.
+    #[inline(always)]
+    fn around(&self, record: &Neighbour, gate: usize) -> (&[u8], &[Sample]) {
+        let place = record.row as usize + gate - 1;
+        (&self.present[place..place + 3], &self.samples[place..place + 3])
     }
 }

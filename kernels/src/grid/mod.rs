@@ -5,7 +5,6 @@
 
 use crate::Span;
 use crate::fitacf3::{FITTED, GROUND, GateFit};
-use crate::lanes::MAX_WIDTH;
 
 mod cell;
 mod filter;
@@ -13,17 +12,14 @@ mod median;
 mod sort;
 
 pub use cell::{Cell, CellMean, Cells, Interval, Member, NO_BEAM};
-pub use filter::{Beam, Filter, Neighbour};
-pub use median::{Median, Scratch};
+pub use filter::{Beam, Filter, Method, Neighbour, Queue, Support, TAIL_MARGIN};
+pub use median::{Median, Slot};
 
-/// An echo's velocity, power and width, and a spare value that rounds it up to a vector.
+/// An echo's velocity, power, width and velocity error.
 pub type Sample = [f32; 4];
 
-/// The empty places that must come before and after each row, so that the filter can overrun it.
-pub const ROW_MARGIN: usize = MAX_WIDTH + 1;
-
-/// The largest [`Beam::scratch_len`] that a GPU takes. It allows a beam that is sounded 20 times a scan.
-pub const GPU_SCRATCH_LEN: usize = 9 * 72;
+/// The most [`Beam::slots`] that a GPU takes. It allows a beam that is sounded 10 times a scan.
+pub const GPU_SLOTS: usize = 112;
 
 plain_data! {
     /// Which echoes are gridded. Each pair is a least and a greatest value.
@@ -36,6 +32,10 @@ plain_data! {
         pub width_m_s: [f64; 2],
         /// The velocity's error.
         pub velocity_error_m_s: [f64; 2],
+        /// The slant range. Like `gates`, it is applied to whole rows, by the caller.
+        pub range_km: [f64; 2],
+        /// The gates' numbers.
+        pub gates: Span,
         /// The ground flag of the echoes that are left out.
         pub excluded_ground_flag: i64,
     }
@@ -44,7 +44,7 @@ plain_data! {
     pub struct FittedRow {
         /// The record's gates among the fits.
         pub fits: Span,
-        /// The place of its first gate among the samples.
+        /// The place of the first of those among the samples.
         pub row: u64,
     }
 }
@@ -53,20 +53,22 @@ impl Limits {
     /// A gate's sample, if it has a fit and that is gridded.
     #[inline(always)]
     pub fn sample(&self, fit: &GateFit) -> Option<Sample> {
-        let sample = [fit.velocity_m_s[0], fit.power_db[0], fit.width_m_s[0], 0.0];
-        let is_admitted = self.admit(sample, fit.velocity_m_s[1], (fit.flags & GROUND != 0).into());
+        let sample = [fit.velocity_m_s[0], fit.power_db[0], fit.width_m_s[0], fit.velocity_m_s[1]];
+        let is_admitted = self.broken_by(sample, (fit.flags & GROUND != 0).into()) == 0;
         (fit.flags & FITTED != 0 && is_admitted).then_some(sample)
     }
 
-    /// Whether an echo is gridded. As in RST, a NaN breaks no limit.
+    /// A bit for each limit that an echo breaks: the lowest for its ground flag, and then one for each
+    /// value of the sample. As in RST, a NaN breaks none.
     #[inline(always)]
-    pub fn admit(&self, sample: Sample, velocity_error_m_s: f32, ground_flag: i8) -> bool {
-        let breaks =
-            |value: f32, [least, most]: [f64; 2]| (f64::from(value) < least) | (f64::from(value) > most);
-        !(breaks(sample[0].abs(), self.speed_m_s)
-            | breaks(sample[1], self.power_db)
-            | breaks(sample[2], self.width_m_s)
-            | breaks(velocity_error_m_s, self.velocity_error_m_s)
-            | (i64::from(ground_flag) == self.excluded_ground_flag))
+    pub fn broken_by(&self, sample: Sample, ground_flag: i8) -> u32 {
+        let breaks = |value: f32, [least, most]: [f64; 2]| {
+            u32::from((f64::from(value) < least) | (f64::from(value) > most))
+        };
+        u32::from(i64::from(ground_flag) == self.excluded_ground_flag)
+            | breaks(sample[0].abs(), self.speed_m_s) << 1
+            | breaks(sample[1], self.power_db) << 2
+            | breaks(sample[2], self.width_m_s) << 3
+            | breaks(sample[3], self.velocity_error_m_s) << 4
     }
 }

@@ -3,19 +3,21 @@
 //! An echo is placed by its slant range and a virtual height, along a straight ray. The last bits of
 //! a grid depend on these results, so they use the platform's trigonometry in RST's order.
 
+use std::f64::consts::PI;
+
 use superdarn_core::Site;
 
 use crate::aacgm::{Aacgm, Magnetic};
-use crate::earth::{EQUATORIAL_RADIUS_KM, Geodetic, POLAR_RADIUS_KM};
+use crate::dipole::EccentricDipole;
+use crate::earth::{EARTH_RADIUS_KM, EQUATORIAL_RADIUS_KM, Geodetic, POLAR_RADIUS_KM};
 
 mod field;
+mod height;
 mod sphere;
 
 pub use field::FieldDirection;
+pub use height::HeightModel;
 use sphere::{Angle, Frame, acos_deg, asin_deg, atan_deg, atan2_deg, normalized};
-
-/// The virtual height of echoes from the E region.
-const E_REGION_KM: f64 = 115.0;
 
 /// The middle of a range gate.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,15 +52,12 @@ fn ground_radius_km(lat_deg: f64) -> f64 {
     EQUATORIAL_RADIUS_KM / (1.0 + eccentricity * sine * sine).sqrt()
 }
 
-/// Near echoes come from the E region, and far ones from `height_km`.
-fn virtual_height_km(range_km: f64, height_km: f64) -> f64 {
-    match range_km {
-        ..150.0 => range_km / 150.0 * E_REGION_KM,
-        _ if height_km <= 150.0 => height_km,
-        ..=600.0 => E_REGION_KM,
-        ..800.0 => (range_km - 600.0) / 200.0 * (height_km - E_REGION_KM) + E_REGION_KM,
-        _ => height_km,
-    }
+/// The distance along the ray to the middle of a gate, for a receiver with this rise time.
+pub fn slant_range_km(first_gate_km: i16, gate_length_km: i16, rise_time_us: f64, gate: u16) -> f64 {
+    // RST quirk (`slant_range`): delays are cut to whole microseconds, so 100 km gives 666. Exact
+    // ones would shift the gates, and could move an echo into another grid cell.
+    let delay_us = |km: i16| f64::from(i32::from(km) * 20 / 3);
+    (delay_us(first_gate_km) - rise_time_us + f64::from(gate) * delay_us(gate_length_km)) * 0.15
 }
 
 impl FieldOfView {
@@ -73,47 +72,59 @@ impl FieldOfView {
 
     /// The distance along the ray to the middle of a gate.
     pub fn slant_range_km(&self, first_gate_km: i16, gate_length_km: i16, gate: u16) -> f64 {
-        // RST quirk (`slant_range`): delays are cut to whole microseconds, so 100 km gives 666. Exact
-        // ones would shift the gates, and could move an echo into another grid cell.
-        let delay_us = |km: i16| f64::from(i32::from(km) * 20 / 3);
         let rise_us =
             Some(self.site.rise_time_us.trunc()).filter(|&us| us != 0.0).unwrap_or(self.site.rise_time_us);
-        (delay_us(first_gate_km) - rise_us + f64::from(gate) * delay_us(gate_length_km)) * 0.15
+        slant_range_km(first_gate_km, gate_length_km, rise_us, gate)
     }
 
     /// Where an echo from this beam and range is, if F-region echoes come from `height_km`.
     pub fn position(&self, beam: i16, range_km: f64, height_km: f64) -> Position {
+        self.locate(beam, range_km, HeightModel::Standard { height_km })
+    }
+
+    /// Where an echo from this beam and range is. Its parts are NaN if no ray of that length is so high.
+    pub fn locate(&self, beam: i16, range_km: f64, model: HeightModel) -> Position {
         const TOLERANCE_KM: f64 = 0.5;
         const MAX_STEPS: usize = 100;
-        let height_km = virtual_height_km(range_km, height_km);
+        let (height_km, has_bounced) = (model.height_km(range_km), model.has_bounced(range_km));
         let range_km = if range_km == 0.0 { 0.1 } else { range_km };
         // The ground below the echo is not known until the echo is, so start from the radar's own.
-        let mut position = self.aim(beam, range_km, self.radius_km + height_km);
+        let mut position = self.aim(beam, range_km, self.radius_km + height_km, has_bounced);
         for _ in 0..MAX_STEPS {
             if (position.height_km - height_km).abs() > TOLERANCE_KM {
-                position = self.aim(beam, range_km, ground_radius_km(position.lat_deg) + height_km);
+                position =
+                    self.aim(beam, range_km, ground_radius_km(position.lat_deg) + height_km, has_bounced);
             }
         }
         position
     }
 
     /// The end of the ray that reaches this distance from the Earth's centre.
-    fn aim(&self, beam: i16, range_km: f64, radius_km: f64) -> Position {
+    fn aim(&self, beam: i16, range_km: f64, radius_km: f64, has_bounced: bool) -> Position {
         let own_km = self.radius_km;
         let rise =
             (radius_km * radius_km - own_km * own_km - range_km * range_km) / (2.0 * own_km * range_km);
         let elevation = Angle::new(asin_deg(rise));
+        // After a hop and a half that ray is a fiction. The real one left as the first of three equal legs.
+        let take_off = if has_bounced {
+            let cos_arc =
+                (own_km * own_km + radius_km * radius_km - range_km * range_km) / (2.0 * own_km * radius_km);
+            let leg_deg = acos_deg(cos_arc) / 3.0;
+            Angle::new(90.0 - asin_deg(own_km * Angle::new(leg_deg).sin / (range_km / 3.0)) - leg_deg)
+        } else {
+            elevation
+        };
 
         // A beam of a linear array is a cone, so it turns away from the boresight as it rises.
         let cone_deg = self.site.beam_angle_deg(beam);
         let cone = Angle::new(cone_deg);
-        let ahead_squared = cone.cos * cone.cos - elevation.sin * elevation.sin;
+        let ahead_squared = cone.cos * cone.cos - take_off.sin * take_off.sin;
         let turn_deg =
             atan_deg(if ahead_squared < 0.0 { 1e32 } else { (cone.sin * cone.sin / ahead_squared).sqrt() });
         let geodetic =
             Angle::new(if cone_deg > 0.0 { turn_deg } else { -turn_deg } + self.site.boresight_deg);
-        let north = elevation.cos * geodetic.cos * self.tilt.cos + elevation.sin * self.tilt.sin;
-        let azimuth = Angle::new(atan2_deg(elevation.cos * geodetic.sin, north));
+        let north = take_off.cos * geodetic.cos * self.tilt.cos + take_off.sin * self.tilt.sin;
+        let azimuth = Angle::new(atan2_deg(take_off.cos * geodetic.sin, north));
 
         let level_km = range_km * elevation.cos;
         let ray =
@@ -139,6 +150,13 @@ impl FieldOfView {
         let [south, east, _] = normalized([south, east, -(field[0] * south + field[1] * east) / field[2]]);
         atan2_deg(east, -south)
     }
+
+    /// What the radar's own motion, as the Earth turns, adds to the velocity of an echo in this direction.
+    pub fn corotation_m_s(&self, azimuth_deg: f64) -> f64 {
+        let eastward_m_s =
+            2.0 * PI / 86_400.0 * EARTH_RADIUS_KM * 1000.0 * Angle::new(self.site.latitude_deg).cos;
+        eastward_m_s * Angle::new(90.0 + azimuth_deg).cos
+    }
 }
 
 impl Position {
@@ -147,8 +165,32 @@ impl Position {
     pub fn to_magnetic(self, azimuth_deg: f64, step_km: f64, aacgm: &Aacgm) -> Option<(Magnetic, f64)> {
         // RST quirk (`RPosInvMag`): the geocentric latitude is passed as a geodetic one, which puts
         // echoes about 0.13° too near the equator.
-        let convert =
-            |(lat_deg, lon_deg)| aacgm.to_magnetic(Geodetic { lat_deg, lon_deg, height_km: self.height_km });
+        self.convert(azimuth_deg, step_km, |(lat_deg, lon_deg)| {
+            aacgm.to_magnetic(Geodetic { lat_deg, lon_deg, height_km: self.height_km })
+        })
+    }
+
+    /// The same in eccentric-dipole coordinates, which every real place has.
+    pub fn to_dipole(
+        self,
+        azimuth_deg: f64,
+        step_km: f64,
+        dipole: &EccentricDipole,
+    ) -> Option<(Magnetic, f64)> {
+        let stretch = EQUATORIAL_RADIUS_KM * EQUATORIAL_RADIUS_KM / (POLAR_RADIUS_KM * POLAR_RADIUS_KM);
+        self.convert(azimuth_deg, step_km, |(lat_deg, lon_deg)| {
+            let lat_deg = atan_deg(stretch * sphere::radians(lat_deg).tan());
+            let place = dipole.to_magnetic(Geodetic { lat_deg, lon_deg, height_km: self.height_km });
+            place.mlat_deg.is_finite().then_some(place)
+        })
+    }
+
+    fn convert(
+        self,
+        azimuth_deg: f64,
+        step_km: f64,
+        convert: impl Fn((f64, f64)) -> Option<Magnetic>,
+    ) -> Option<(Magnetic, f64)> {
         let here = convert((self.lat_deg, self.lon_deg))?;
         let there =
             convert(sphere::step((self.lat_deg, self.lon_deg), azimuth_deg, step_km / self.radius_km))?;

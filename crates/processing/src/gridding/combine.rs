@@ -6,6 +6,9 @@ use superdarn_core::{Error, Result, Time};
 /// The longest span that a combined grid has.
 const MAX_SPAN_S: f64 = 86_400.0;
 
+/// The longest grid that is combined. One with a wrong end would be repeated for years.
+const MAX_GRID_DAYS: f64 = 7.0;
+
 /// Merges grids by time, as RST's `combine_grid` does. The order of the inputs is that of the vectors.
 ///
 /// Spans follow one another from the earliest start, each as long as the shortest grid at hand. A
@@ -18,12 +21,14 @@ pub fn combine<G: Iterator<Item = Result<Grid>>>(
     std::iter::from_fn(move || next(&mut inputs, &mut start).transpose())
 }
 
-/// Refuses a grid that is too short for the spans to move on.
+/// Refuses a grid that is too short for the spans to move on, or too long to be real.
 pub(crate) fn lasting(grid: Grid) -> Result<Grid> {
-    if grid.end - grid.start < 1.0 {
-        return Err(Error::field("end.*", format!("the grid of {} lasts less than a second", grid.start)));
-    }
-    Ok(grid)
+    let problem = match grid.end - grid.start {
+        ..1.0 => "less than a second".to_owned(),
+        seconds if seconds > MAX_GRID_DAYS * MAX_SPAN_S => format!("over {MAX_GRID_DAYS} days"),
+        _ => return Ok(grid),
+    };
+    Err(Error::field("end.*", format!("the grid of {} lasts {problem}", grid.start)))
 }
 
 struct Input<G> {
@@ -124,9 +129,9 @@ mod tests {
     }
 
     #[test]
-    fn a_grid_of_no_length_is_an_error_and_not_a_hang() {
+    fn a_grid_of_no_length_or_of_years_is_an_error_and_not_a_hang() {
         let results: Vec<_> =
-            combine([grids(1, &[(0.0, 0.0), (0.0, 60.0)])]).map(|grid| grid.is_ok()).collect();
-        assert_eq!(results, [false, true]);
+            combine([grids(1, &[(0.0, 0.0), (0.0, 1e11), (0.0, 60.0)])]).map(|grid| grid.is_ok()).collect();
+        assert_eq!(results, [false, false, true]);
     }
 }

@@ -5,18 +5,19 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use superdarn_algorithms::aacgm::{Aacgm, Magnetic};
+use superdarn_algorithms::dipole::EccentricDipole;
 use superdarn_algorithms::gates::{FieldDirection, FieldOfView};
+use superdarn_algorithms::igrf::Igrf;
 use superdarn_core::device::Mirrored;
 use superdarn_core::records::Vector;
-use superdarn_core::{Error, Result, Time};
+use superdarn_core::{Error, ErrorKind, Result, Time, Timestamp};
 use superdarn_kernels::Span;
 use superdarn_kernels::grid::{Cell, Member};
 
 use super::scans::Scan;
+use super::{Coordinates, GridOptions, HeightModel};
 use crate::Context;
 
-/// The height that echoes from the F region are taken to come from.
-const VIRTUAL_HEIGHT_KM: f64 = 300.0;
 /// The most gates that are located for one radar. A day of many modes needs some ten thousand.
 const MAX_LOCATED_GATES: usize = 1 << 20;
 
@@ -38,10 +39,38 @@ pub struct CellTable {
     pub members: Mirrored<Member>,
 }
 
+/// Magnetic coordinates on one day.
+enum Frame {
+    Aacgm(Aacgm),
+    Dipole(EccentricDipole),
+}
+
+impl Frame {
+    /// The coordinates at `time`. Past the end of the tables they are the latest, with a warning.
+    fn at(time: Time, coordinates: Coordinates, context: &Context) -> Result<Self> {
+        const FIRST_RADAR_YEAR: i16 = 1983;
+        let at = |time| match coordinates {
+            Coordinates::EccentricDipole => {
+                Ok(Self::Dipole(EccentricDipole::new(&Igrf::at(time, &*context.tables().igrf()?)?)))
+            }
+            _ => Aacgm::at(time, |year| context.tables().aacgm(year)).map(Self::Aacgm),
+        };
+        at(time).or_else(|error| {
+            let is_outside = matches!(error.kind(), ErrorKind::OutsideTable { .. });
+            let mut earlier = (FIRST_RADAR_YEAR..time.timestamp().year).rev().filter(|_| is_outside);
+            let year_end = |year| Some((year, at(Timestamp::new(year, 12, 31, 0, 0, 0).time()).ok()?));
+            let Some((year, frame)) = earlier.find_map(year_end) else { return Err(error.for_whole_file()) };
+            context.warn(format!("{error}; the grids use the magnetic coordinates of the end of {year}"), 0);
+            Ok(frame)
+        })
+    }
+}
+
 /// Every layout that a radar has used so far.
 pub struct Geometry {
     view: FieldOfView,
-    aacgm: Aacgm,
+    heights: HeightModel,
+    frame: Frame,
     context: Context,
     layouts: FxHashMap<Layout, u32>,
     located_gates: usize,
@@ -53,12 +82,21 @@ pub struct Geometry {
 impl Geometry {
     /// As in RST, the hardware is that of the first scan to be filtered, and the coordinates are those
     /// of the midnight before the data start.
-    pub fn new(first: &Scan, data_start: Time, context: &Context) -> Result<Self> {
-        let (tables, start) =
-            (context.tables(), if first.start < data_start { data_start } else { first.start });
+    pub fn new(
+        station: i16,
+        first: &Scan,
+        data_start: Time,
+        options: &GridOptions,
+        context: &Context,
+    ) -> Result<Self> {
+        let network = context.tables().network()?;
+        let radar = network.radar(station)?;
+        // A scan that takes the records after a join may never have been given a start.
+        let site = radar.site(first.start.whole_second()).or_else(|_| radar.site(first.end))?;
         Ok(Self {
-            view: FieldOfView::new(tables.network()?.radar(first.station)?.site(start.whole_second())?),
-            aacgm: Aacgm::at(data_start.midnight(), |year| tables.aacgm(year))?,
+            view: FieldOfView::new(site),
+            heights: options.heights,
+            frame: Frame::at(data_start.midnight(), options.coordinates, context)?,
             context: context.clone(),
             layouts: FxHashMap::default(),
             located_gates: 0,
@@ -88,11 +126,13 @@ impl Geometry {
         let field = FieldDirection::new(&igrf, time.timestamp().year);
         for gate in 0..layout.gates {
             let slant_range_km = self.view.slant_range_km(layout.first_gate_km, layout.gate_length_km, gate);
-            let position = self.view.position(layout.beam as i16, slant_range_km, VIRTUAL_HEIGHT_KM);
-            let azimuth_deg = self.view.azimuth_deg(position, &field);
-            let Some((place, azimuth_deg)) =
-                position.to_magnetic(azimuth_deg, layout.gate_length_km.into(), &self.aacgm)
-            else {
+            let position = self.view.locate(layout.beam as i16, slant_range_km, self.heights);
+            let (bearing_deg, step_km) =
+                (self.view.azimuth_deg(position, &field), layout.gate_length_km.into());
+            let Some((place, azimuth_deg)) = (match &self.frame {
+                Frame::Aacgm(aacgm) => position.to_magnetic(bearing_deg, step_km, aacgm),
+                Frame::Dipole(dipole) => position.to_dipole(bearing_deg, step_km, dipole),
+            }) else {
                 self.context
                     .warn("some gates have no magnetic coordinates, and were left out of the grid", 0);
                 continue;
@@ -106,6 +146,7 @@ impl Geometry {
             let member = Member {
                 direction: [cosine, sine],
                 slant_range_km,
+                corotation_m_s: self.view.corotation_m_s(bearing_deg),
                 geometry: number,
                 beam: layout.beam,
                 gate,

@@ -7,21 +7,23 @@ use superdarn_core::Result;
 use superdarn_core::device::Device;
 use superdarn_core::records::Grid;
 use superdarn_kernels::Span;
-use superdarn_kernels::grid::{Beam, CellMean, Interval, Limits, NO_BEAM, Neighbour, ROW_MARGIN};
+use superdarn_kernels::grid::{Beam, CellMean, Interval, NO_BEAM, Neighbour};
 use superdarn_kernels::narrow;
 
 use super::geometry::CellTable;
 use super::kernel::{Gridding, Workspace};
 use super::rows::Row;
-use super::scans::{Scan, Window};
+use super::scans::{Boxcar, Scan};
+use super::tally::SharedTally;
+use super::{GridOptions, MedianFilter, Removal};
 use crate::batching;
 
 /// A scan with those on either side.
 pub struct FilteredScan {
-    pub window: Window,
+    pub boxcar: Boxcar,
     /// The number of gates that all three have.
     pub gates: u16,
-    /// By beam number, the number of the beam's layout if any of the three has the beam.
+    /// By beam number, the number of the beam's layout if it has one. Without the filter, that of each record.
     pub layouts: Vec<Option<u32>>,
 }
 
@@ -36,30 +38,28 @@ pub struct Plan {
 pub struct Job {
     pub plans: Vec<Plan>,
     pub table: Arc<CellTable>,
-    pub limits: Limits,
+    pub options: Arc<GridOptions>,
 }
 
 impl Job {
-    pub fn run(self, device: &Device, workspace: &mut Workspace) -> Result<Vec<Grid>> {
+    pub fn run(self, device: &Device, workspace: &mut Workspace, tally: &SharedTally) -> Result<Vec<Grid>> {
         let mut grids = Vec::with_capacity(self.plans.len());
         batching::shrinking(&self.plans, device, |plans, device| {
-            let batch = Batch::new(plans);
+            let (batch, limits, method) =
+                (Batch::new(plans, &self.options), self.options.limits(), self.options.method());
             device.scope(|scope| {
-                scope.run(Gridding { batch, table: &self.table, limits: &self.limits, workspace })
+                scope.run(Gridding { batch, table: &self.table, limits, method, workspace })
             })?;
             let (means, cells) = (workspace.means.read()?, self.table.centres.len());
-            grids.extend(
-                plans
-                    .iter()
-                    .enumerate()
-                    .map(|(index, plan)| self.finish(plan, &means[index * cells..][..cells])),
-            );
+            for (index, plan) in plans.iter().enumerate() {
+                grids.push(self.finish(plan, &means[index * cells..][..cells], tally));
+            }
             Ok(())
         })?;
         Ok(grids)
     }
 
-    fn finish(&self, plan: &Plan, means: &[CellMean]) -> Grid {
+    fn finish(&self, plan: &Plan, means: &[CellMean], tally: &SharedTally) -> Grid {
         let mut grid = plan.grid.clone();
         let station = &mut grid.stations[0];
         for (&(mut vector), mean) in
@@ -77,6 +77,15 @@ impl Job {
             grid.vectors.push(vector);
         }
         station.vectors = grid.vectors.len() as i16;
+
+        let echoes =
+            |present| means.iter().map(|mean| mean.echoes * u64::from(mean.present == present)).sum();
+        let (sparse, gridded, mut tally) = (echoes(0), echoes(1), tally.lock());
+        tally.pass(Removal::Isolated, sparse + gridded);
+        tally.remove(Removal::SparseCell, sparse);
+        tally.gridded += gridded;
+        tally.vectors += grid.vectors.len() as u64;
+        tally.grids += 1;
         grid
     }
 }
@@ -90,25 +99,36 @@ pub struct Batch<'a> {
     pub median_count: usize,
     pub neighbours: Vec<Neighbour>,
     pub beams: Vec<Beam>,
-    pub scan_beams: Vec<u32>,
-    pub scans: Vec<Span>,
+    pub sweep_beams: Vec<u32>,
+    pub sweeps: Vec<Span>,
     pub intervals: Vec<Interval>,
     /// The scans that have their rows, and the index of the first of those.
     placed: Vec<(&'a Arc<Scan>, usize)>,
 }
 
 impl<'a> Batch<'a> {
-    fn new(plans: &'a [Plan]) -> Self {
-        let mut batch = Self { sample_count: ROW_MARGIN, ..Self::default() };
+    fn new(plans: &'a [Plan], options: &GridOptions) -> Self {
+        // Each row has an empty place before it.
+        let mut batch = Self { sample_count: 1, ..Self::default() };
         for plan in plans {
-            let scans = Span::new(batch.scans.len(), plan.scans.len());
-            batch.intervals.push(Interval { scans, geometries: plan.layouts_seen });
-            plan.scans.iter().for_each(|scan| batch.add(scan));
+            let first = batch.sweeps.len();
+            for scan in &plan.scans {
+                match options.median_filter {
+                    MedianFilter::Off => batch.add_unfiltered(scan),
+                    _ => batch.add(scan, if options.single_scan { 1 } else { 2 }),
+                }
+            }
+            batch.intervals.push(Interval {
+                sweeps: Span::new(first, batch.sweeps.len() - first),
+                scans: plan.scans.len() as u32,
+                geometries: plan.layouts_seen,
+                is_inertial: options.inertial.into(),
+            });
         }
         batch
     }
 
-    /// The index of a scan's first row. Successive windows overlap, and share the rows.
+    /// The index of a scan's first row. Successive boxcars overlap, and share the rows.
     fn place(&mut self, scan: &'a Arc<Scan>) -> usize {
         if let Some(&(_, first)) =
             self.placed.iter().rev().take(3).find(|(other, _)| Arc::ptr_eq(other, scan))
@@ -118,16 +138,17 @@ impl<'a> Batch<'a> {
         let first = self.rows.len();
         for row in &scan.rows {
             self.rows.push((row, self.sample_count));
-            self.sample_count += usize::from(row.header.gates) + ROW_MARGIN;
+            self.sample_count += usize::from(row.header.gates) + 1;
         }
         self.placed.push((scan, first));
         first
     }
 
-    fn add(&mut self, FilteredScan { window, gates, layouts }: &'a FilteredScan) {
+    /// Adds a scan as one sweep. `weight` is that of its own echoes, where those on either side have 1.
+    fn add(&mut self, FilteredScan { boxcar, gates, layouts }: &'a FilteredScan, weight: u16) {
         // A counting sort by beam. `starts[beam + 1]` is where a beam's neighbours start.
         let mut starts = vec![0; layouts.len() + 3];
-        window
+        boxcar
             .iter()
             .flat_map(|scan| &scan.rows)
             .for_each(|row| starts[usize::from(row.header.beam) + 2] += 1);
@@ -137,27 +158,40 @@ impl<'a> Batch<'a> {
         });
         let mut next = starts.clone();
         self.neighbours.resize(starts[layouts.len() + 2] as usize, Neighbour::default());
-        for (scan, weight) in window.iter().zip([1, 2, 1]) {
+        for (scan, (weight, is_current)) in boxcar.iter().zip([(1, 0), (weight, 1), (1, 0)]) {
             let first = self.place(scan);
             for &(row, place) in &self.rows[first..][..scan.rows.len()] {
                 let slot = &mut next[usize::from(row.header.beam) + 1];
-                self.neighbours[*slot as usize] = Neighbour { row: place as u32, weight };
+                self.neighbours[*slot as usize] = Neighbour { row: place as u32, weight, is_current };
                 *slot += 1;
             }
         }
 
-        self.scans.push(Span::new(self.scan_beams.len(), layouts.len()));
-        for (number, layout) in layouts.iter().enumerate() {
-            self.scan_beams.push(layout.map_or(NO_BEAM, |_| self.beams.len() as u32));
-            if let Some(geometry) = *layout {
-                self.beams.push(Beam {
-                    neighbours: std::array::from_fn(|side| starts[number + side]),
-                    medians: Span::new(self.median_count, (*gates).into()),
-                    weight_scale: if number == 0 || number + 1 == layouts.len() { 1.5 } else { 1.0 },
-                    geometry,
-                });
-                self.median_count += usize::from(*gates);
-            }
+        self.sweeps.push(Span::new(self.sweep_beams.len(), layouts.len()));
+        for (number, &layout) in layouts.iter().enumerate() {
+            let is_edge = number == 0 || number + 1 == layouts.len();
+            self.add_beam(layout, *gates, std::array::from_fn(|side| starts[number + side]), is_edge);
+        }
+    }
+
+    /// Adds each record of a scan as a sweep of its own, so that cells sum them in order.
+    fn add_unfiltered(&mut self, FilteredScan { boxcar: [_, scan, _], layouts, .. }: &'a FilteredScan) {
+        for (index, &layout) in (self.place(scan)..).zip(layouts) {
+            let ((Row { header, .. }, place), first) = (self.rows[index], self.neighbours.len() as u32);
+            self.neighbours.push(Neighbour { row: place as u32, weight: 1, is_current: 1 });
+            self.sweeps.push(Span::new(self.sweep_beams.len(), usize::from(header.beam) + 1));
+            self.sweep_beams.extend((0..header.beam).map(|_| NO_BEAM));
+            self.add_beam(layout, header.gates, [first, first, first + 1, first + 1], false);
+        }
+    }
+
+    /// Adds the next beam of a sweep, or a gap if it has no layout.
+    fn add_beam(&mut self, layout: Option<u32>, gates: u16, neighbours: [u32; 4], is_edge: bool) {
+        self.sweep_beams.push(layout.map_or(NO_BEAM, |_| self.beams.len() as u32));
+        if let Some(geometry) = layout {
+            let medians = Span::new(self.median_count, gates.into());
+            self.beams.push(Beam { neighbours, medians, is_edge: is_edge.into(), geometry });
+            self.median_count += usize::from(gates);
         }
     }
 }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use superdarn_core::device::{Arg, Device, DeviceError, Entry, Isa, Kernel, Launcher, Mirrored, Shape};
 use superdarn_kernels::PTX;
 use superdarn_kernels::grid::{
-    Beam, CellMean, Cells, Filter, FittedRow, GPU_SCRATCH_LEN, Limits, Median, Sample, Scratch,
+    Beam, CellMean, Cells, Filter, FittedRow, GPU_SLOTS, Limits, Median, Method, Queue, Sample, Slot,
+    Support, TAIL_MARGIN,
 };
 use superdarn_kernels::lanes::{Lanes, Task};
 
@@ -21,6 +22,7 @@ const THREADS: u32 = 128;
 pub struct Workspace {
     present: Mirrored<u8>,
     samples: Mirrored<Sample>,
+    supports: Mirrored<Support>,
     medians: Mirrored<Median>,
     /// The result: for each interval, the mean of each cell.
     pub means: Mirrored<CellMean>,
@@ -29,7 +31,8 @@ pub struct Workspace {
 pub struct Gridding<'a> {
     pub batch: Batch<'a>,
     pub table: &'a CellTable,
-    pub limits: &'a Limits,
+    pub limits: Limits,
+    pub method: Method,
     pub workspace: &'a mut Workspace,
 }
 
@@ -38,8 +41,9 @@ impl Gridding<'_> {
     fn prepare(&mut self, device: &Device) -> Result<(), DeviceError> {
         let (batch, workspace) = (&self.batch, &mut *self.workspace);
         let has_samples = |(row, _): &(&Row, usize)| matches!(row.source.echoes, Echoes::Admitted(_));
-        workspace.present.reset(device, batch.sample_count);
-        workspace.samples.reset(device, batch.sample_count);
+        workspace.present.reset(device, batch.sample_count + TAIL_MARGIN);
+        workspace.samples.reset(device, batch.sample_count + TAIL_MARGIN);
+        workspace.supports.reset(device, batch.median_count);
         workspace.medians.reset(device, batch.median_count);
         workspace.means.reset(device, batch.intervals.len() * self.table.centres.len());
         let present = workspace.present.overwrite()?;
@@ -57,7 +61,9 @@ impl Gridding<'_> {
                 }
                 Echoes::Resident(_) if device.is_gpu() => {}
                 Echoes::Resident(all) => {
-                    for (gate, fit) in all.read()?[row.header.echoes.range()].iter().enumerate() {
+                    for (gate, fit) in
+                        (row.header.first_usable_gate.into()..).zip(&all.read()?[row.header.echoes.range()])
+                    {
                         self.limits.sample(fit).into_iter().for_each(|sample| put(gate, sample));
                     }
                 }
@@ -70,12 +76,14 @@ impl Gridding<'_> {
     fn gather(&mut self, launcher: &Launcher<'_>) -> Result<(), DeviceError> {
         for run in self.batch.rows.chunk_by(|(row, _), (next, _)| Arc::ptr_eq(&row.source, &next.source)) {
             let Echoes::Resident(fits) = &run[0].0.source.echoes else { continue };
-            let rows =
-                run.iter().map(|&(row, place)| FittedRow { fits: row.header.echoes, row: place as u64 });
+            let rows = run.iter().map(|&(Row { header, .. }, place)| FittedRow {
+                fits: header.echoes,
+                row: place as u64 + u64::from(header.first_usable_gate),
+            });
             let rows = Mirrored::from(rows.collect::<Vec<_>>());
             let Workspace { present, samples, .. } = &mut *self.workspace;
             let arguments = [
-                Arg::value(self.limits),
+                Arg::value(&self.limits),
                 Arg::read(&rows),
                 Arg::read(fits),
                 Arg::update(present),
@@ -99,21 +107,23 @@ impl Kernel for Gridding<'_> {
     }
 
     fn gpu(mut self, launcher: &Launcher<'_>) -> Result<(), DeviceError> {
-        if self.batch.beams.iter().any(|beam| beam.scratch_len() > GPU_SCRATCH_LEN) {
+        if self.batch.beams.iter().any(|beam| beam.slots() > GPU_SLOTS) {
             return launcher.fall_back(self);
         }
         self.prepare(launcher.device())?;
         self.gather(launcher)?;
-        let (batch, Workspace { present, samples, medians, means }) = (self.batch, self.workspace);
+        let (batch, Workspace { present, samples, supports, medians, means }) = (self.batch, self.workspace);
         let (beams, neighbours) = (Mirrored::from(batch.beams), Mirrored::from(batch.neighbours));
-        let (scans, scan_beams) = (Mirrored::from(batch.scans), Mirrored::from(batch.scan_beams));
+        let (sweeps, sweep_beams) = (Mirrored::from(batch.sweeps), Mirrored::from(batch.sweep_beams));
         let intervals = Mirrored::from(batch.intervals);
 
         let arguments = [
+            Arg::value(&self.method),
             Arg::read(&beams),
             Arg::read(&neighbours),
             Arg::read(present),
             Arg::read(samples),
+            Arg::overwrite(supports),
             Arg::overwrite(medians),
         ];
         // SAFETY: these are the entry point's parameters, with a block for each beam, and beams' medians are apart.
@@ -124,9 +134,10 @@ impl Kernel for Gridding<'_> {
             Arg::read(&intervals),
             Arg::read(&self.table.cells),
             Arg::read(&self.table.members),
-            Arg::read(&scans),
-            Arg::read(&scan_beams),
+            Arg::read(&sweeps),
+            Arg::read(&sweep_beams),
             Arg::read(&beams),
+            Arg::read(supports),
             Arg::read(medians),
             Arg::overwrite(means),
         ];
@@ -142,38 +153,37 @@ impl Task for Gridding<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self) -> Self::Output {
-        let (batch, Workspace { present, samples, medians, means }) = (&self.batch, self.workspace);
-        let filter =
-            Filter { neighbours: &batch.neighbours, present: present.read()?, samples: samples.read()? };
-        let medians = medians.overwrite()?;
-        let mut memory = vec![0; batch.beams.iter().map(Beam::scratch_len).max().unwrap_or(0)];
-        let mut scratch = Scratch::new(&mut memory);
-        for beam in &batch.beams {
-            for (first, medians) in
-                (0..).step_by(L::WIDTH).zip(medians[beam.medians.range()].chunks_mut(L::WIDTH))
-            {
-                let is_surrounded = filter.is_surrounded::<L>(beam, first);
-                for (lane, median) in medians.iter_mut().enumerate() {
-                    median.clear();
-                    if is_surrounded.lane(lane) != 0.0 {
-                        filter.median::<L>(beam, first + lane, &mut scratch, median);
-                    }
-                }
-            }
-        }
+        let (batch, Workspace { present, samples, supports, medians, means }) = (&self.batch, self.workspace);
+        let (beams, neighbours) = (&batch.beams[..], &batch.neighbours[..]);
+        let filter = Filter {
+            method: self.method,
+            beams,
+            neighbours,
+            present: present.read()?,
+            samples: samples.read()?,
+        };
+        let (supports, medians) = (supports.overwrite()?, medians.overwrite()?);
+        let slots = beams.iter().map(Beam::slots).max().unwrap_or(0);
+        filter.all(
+            &mut vec![Slot::<L>::default(); slots],
+            &mut vec![Queue::default(); slots],
+            supports,
+            medians,
+        );
 
         let (cells, members) = (self.table.cells.read()?, self.table.members.read()?);
         let all = Cells {
             members,
-            scans: &batch.scans,
-            scan_beams: &batch.scan_beams,
-            beams: &batch.beams,
+            sweeps: &batch.sweeps,
+            sweep_beams: &batch.sweep_beams,
+            beams,
+            supports,
             medians,
         };
         let mut means = means.overwrite()?.iter_mut();
         for interval in &batch.intervals {
-            for (&cell, slot) in cells.iter().zip(&mut means) {
-                *slot = all.mean(interval, cell).unwrap_or_default();
+            for (&cell, mean) in cells.iter().zip(&mut means) {
+                all.average(interval, cell, mean);
             }
         }
         Ok(())

@@ -6,108 +6,37 @@
 
 use std::sync::Arc;
 
+use superdarn_core::Result;
 use superdarn_core::parallel::ordered_map;
 use superdarn_core::pool::Pool;
-use superdarn_core::records::{Bounds, Fitacf, Grid};
+use superdarn_core::records::{Fitacf, Grid};
 use superdarn_core::timing::Stage;
-use superdarn_core::{Error, Result};
-use superdarn_kernels::grid::Limits;
 
 use crate::{Context, batching};
 
+mod beams;
 mod combine;
 mod geometry;
 mod job;
 mod kernel;
+mod options;
 mod planner;
 mod rows;
 mod scans;
+mod seek;
+mod tally;
 
 pub use combine::combine;
 pub(crate) use combine::lasting;
-pub(crate) use rows::Rows;
+pub use options::{Channel, GridOptions, MedianFilter, Scatter};
+pub(crate) use rows::{Rows, check_record};
+pub use superdarn_algorithms::dipole::Coordinates;
+pub use superdarn_algorithms::gates::HeightModel;
+use tally::SharedTally;
+pub use tally::{Removal, Tally};
 
 /// Records that are turned into rows at once.
 const BATCH_RECORDS: usize = 64;
-
-/// One of a stereo radar's channels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Channel {
-    /// Channel A, or the only one.
-    A,
-    /// Channel B.
-    B,
-}
-
-/// How to grid. The default is RST's `make_grid -tl 60 -xtd`.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct GridOptions {
-    /// The length of a scan, or `None` to start one at each record that has its scan flag set.
-    pub scan_s: Option<u32>,
-    /// The time that each grid covers.
-    pub interval_s: u32,
-    /// The channel to grid, or `None` for both together.
-    pub channel: Option<Channel>,
-    /// Whether to store powers and widths as well as velocities.
-    pub extended: bool,
-    /// The least and greatest line-of-sight speed of an echo that is used.
-    pub speed_m_s: [f64; 2],
-    /// Likewise for its signal-to-noise ratio.
-    pub power_db: [f64; 2],
-    /// Likewise for its spectral width.
-    pub width_m_s: [f64; 2],
-    /// Likewise for the error of its velocity.
-    pub velocity_error_m_s: [f64; 2],
-    /// About how many records are gridded at once; by default, what suits the device. It changes no result.
-    pub batch_records: Option<usize>,
-}
-
-impl Default for GridOptions {
-    fn default() -> Self {
-        Self {
-            scan_s: Some(60),
-            interval_s: 120,
-            channel: None,
-            extended: true,
-            speed_m_s: [35.0, 2500.0],
-            power_db: [3.0, 60.0],
-            width_m_s: [10.0, 1000.0],
-            velocity_error_m_s: [0.0, 200.0],
-            batch_records: None,
-        }
-    }
-}
-
-impl GridOptions {
-    pub(crate) fn limits(&self) -> Limits {
-        let Self { speed_m_s, power_db, width_m_s, velocity_error_m_s, .. } = *self;
-        Limits { speed_m_s, power_db, width_m_s, velocity_error_m_s, excluded_ground_flag: 1 }
-    }
-
-    fn bounds(&self) -> Bounds {
-        let (mut bounds, narrow) = (Bounds::default(), |pair: [f64; 2]| pair.map(|limit| limit as f32));
-        (bounds.speed_m_s, bounds.power_db) = (narrow(self.speed_m_s), narrow(self.power_db));
-        (bounds.width_m_s, bounds.velocity_error_m_s) =
-            (narrow(self.width_m_s), narrow(self.velocity_error_m_s));
-        bounds
-    }
-
-    fn check(&self) -> Result<()> {
-        const DAY_S: u32 = 86_400;
-        match [self.scan_s, Some(self.interval_s)]
-            .into_iter()
-            .flatten()
-            .find(|seconds| !(1..=DAY_S).contains(seconds))
-        {
-            Some(seconds) => {
-                Err(Error::invalid(format!("expected a scan or interval of 1 to {DAY_S} s, found {seconds}")))
-            }
-            None => Ok(()),
-        }
-    }
-}
 
 /// What the gridder is fed.
 pub(crate) enum Piece {
@@ -118,24 +47,37 @@ pub(crate) enum Piece {
 /// Grids one radar's files, given in time order.
 ///
 /// As in RST, this is not quite the same as gridding the files joined: the scan in progress is
-/// broken off at the end of each. The last interval, which may be incomplete, is left out.
+/// broken off at the end of each. The last interval, which may be incomplete, is left out. Damaged
+/// records are [skipped](Context::salvage), and a result with no vectors is explained in a warning.
+///
+/// ```
+/// use superdarn_processing::{Context, GridOptions, Removal, Simulation};
+///
+/// let (context, mut options) = (Context::default(), GridOptions::default());
+/// options.speed_m_s = [5000.0, 9000.0];
+/// let rawacfs = Simulation::default().rawacf(5, context.tables())?.take(80).map(Ok);
+/// let fits = superdarn_processing::fit(rawacfs, &Default::default(), &context);
+/// let mut grids = superdarn_processing::grid([fits], &options, &context);
+/// assert!(grids.all(|grid| grid.is_ok_and(|grid| grid.vectors.is_empty())));
+/// assert!(grids.tally().removed(Removal::Speed) > 1000);
+/// # Ok::<(), superdarn_core::Error>(())
+/// ```
 pub fn grid<F, R>(
     files: F,
     options: &GridOptions,
     context: &Context,
-) -> impl Iterator<Item = Result<Grid>> + use<F, R>
+) -> Grids<impl Iterator<Item = Result<Grid>> + use<F, R>>
 where
     F: IntoIterator<Item = R>,
     R: IntoIterator<Item = Result<Fitacf>>,
 {
-    let limits = options.limits();
+    let (limits, shared) = (options.limits(), context.clone());
     let pieces = files.into_iter().flat_map(move |records| {
-        let checked = records.into_iter().zip(1..).map(|(record, number)| {
-            record.and_then(|fit| {
-                Rows::check(&fit.sounding).map(|()| fit).map_err(|error| error.at_record(number))
-            })
+        let check = check_record(&shared);
+        let checked = records.into_iter().zip(1..).map(move |(record, number)| {
+            record.and_then(|fit| check(&fit).map(|()| fit).map_err(|error| error.at_record(number)))
         });
-        let rows = ordered_map(batching::batches(checked, BATCH_RECORDS), move |fits| {
+        let rows = ordered_map(batching::batches(shared.salvage(checked), BATCH_RECORDS), move |fits| {
             Ok(Piece::Rows(Arc::new(Rows::new(&fits?, None, &limits))))
         });
         rows.chain([Ok(Piece::EndOfFile)])
@@ -143,17 +85,50 @@ where
     grid_pieces(pieces, options, context)
 }
 
+/// Grids the pieces. It takes them all, even those after the end of the window.
 pub(crate) fn grid_pieces<P: Iterator<Item = Result<Piece>>>(
     pieces: P,
     options: &GridOptions,
     context: &Context,
-) -> impl Iterator<Item = Result<Grid>> + use<P> {
-    let refusal = options.check().err();
-    let mut jobs = refusal.is_none().then(|| planner::jobs(pieces, options, context));
+) -> Grids<impl Iterator<Item = Result<Grid>> + use<P>> {
+    let (refusal, tally) = (options.check().err(), SharedTally::default());
+    let mut jobs = refusal.is_none().then(|| planner::jobs(pieces, options, context, tally.clone()));
     let jobs = std::iter::from_fn(move || Stage::Grid.time(|| jobs.as_mut()?.next()));
-    let (context, workspaces) = (context.clone(), Pool::default());
+    let (devices, workspaces, counts) = (context.clone(), Pool::default(), tally.clone());
     let grids = ordered_map(jobs, move |job| {
-        Stage::Grid.time(|| job?.run(context.next_device(), &mut workspaces.take()))
+        Stage::Grid.time(|| job?.run(devices.next_device(), &mut workspaces.take(), &counts))
     });
-    refusal.map(Err).into_iter().chain(batching::flatten(grids))
+    let grids = refusal.map(Err).into_iter().chain(batching::flatten(grids));
+    Grids { grids, tally, context: Some(context.clone()), explain: options.explain }
+}
+
+/// The iterator that [`grid`] returns.
+pub struct Grids<I> {
+    grids: I,
+    tally: SharedTally,
+    /// Where the explanation goes; `None` after the end, or an error.
+    context: Option<Context>,
+    explain: bool,
+}
+
+impl<I> Grids<I> {
+    /// What became of the echoes. It is complete once the grids have ended.
+    pub fn tally(&self) -> Tally {
+        self.tally.lock().clone()
+    }
+}
+
+impl<I: Iterator<Item = Result<Grid>>> Iterator for Grids<I> {
+    type Item = Result<Grid>;
+
+    fn next(&mut self) -> Option<Result<Grid>> {
+        let grid = self.grids.next();
+        if let Some(context) = self.context.take_if(|_| !matches!(grid, Some(Ok(_)))) {
+            let tally = self.tally();
+            if grid.is_none() && (self.explain || tally.vectors == 0) {
+                context.warn(tally.explanation(), 0);
+            }
+        }
+        grid
+    }
 }

@@ -1,8 +1,10 @@
 //! The little that gridding needs of each fitted record.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use superdarn_algorithms::gates::slant_range_km;
 use superdarn_core::device::Mirrored;
 use superdarn_core::records::{Fitacf, Sounding};
 use superdarn_core::timing::Stage;
@@ -10,6 +12,9 @@ use superdarn_core::{Error, Result, Time};
 use superdarn_kernels::Span;
 use superdarn_kernels::fitacf3::GateFit;
 use superdarn_kernels::grid::{Limits, Sample};
+
+use super::{Removal, Tally};
+use crate::Context;
 
 /// One more than the highest beam number. No radar has more than 24 beams.
 const MAX_BEAMS: i16 = 256;
@@ -23,7 +28,7 @@ pub struct Header {
     pub station: i16,
     pub channel: i16,
     pub program: i16,
-    pub starts_scan: bool,
+    pub scan_flag: i16,
     pub beam: u16,
     pub gates: u16,
     pub first_gate_km: i16,
@@ -32,6 +37,39 @@ pub struct Header {
     pub noise: i32,
     /// Its part of the [`Echoes`].
     pub echoes: Span,
+    /// The first gate within the limits on range, which is where resident echoes start.
+    pub first_usable_gate: u16,
+    pub counts: Counts,
+}
+
+/// The number of a record's echoes that each limit removes, and last of those that pass them all.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Counts([u32; Self::FATES.len()]);
+
+impl Counts {
+    /// The range, then the bits of [`Limits::broken_by`], then the next step that could remove an echo.
+    const FATES: [Removal; 7] = [
+        Removal::Range,
+        Removal::Scatter,
+        Removal::Speed,
+        Removal::Power,
+        Removal::Width,
+        Removal::VelocityError,
+        Removal::Unfinished,
+    ];
+    const ADMITTED: usize = Self::FATES.len() - 1;
+
+    pub fn total(&self) -> u64 {
+        self.0.iter().copied().map(u64::from).sum()
+    }
+
+    pub fn admitted(&self) -> u64 {
+        self.0[Self::ADMITTED].into()
+    }
+
+    pub fn add_to(&self, tally: &mut Tally) {
+        Self::FATES.into_iter().zip(self.0).for_each(|(reason, echoes)| tally.remove(reason, echoes.into()));
+    }
 }
 
 /// The echoes of some records.
@@ -57,13 +95,28 @@ pub struct Row {
     pub source: Arc<Rows>,
 }
 
+/// A check that a record can be gridded, and that its radar had hardware at its time.
+pub fn check_record(context: &Context) -> impl Fn(&Fitacf) -> Result<()> + Send + Sync + use<> {
+    let (tables, network) = (context.tables().clone(), context.tables().network().ok());
+    move |Fitacf { sounding, .. }| {
+        let Some(network) = &network else {
+            return tables.network().map(drop).map_err(Error::for_whole_file);
+        };
+        network.radar(sounding.station)?.site(sounding.time.time())?;
+        Rows::check(sounding)
+    }
+}
+
 impl Rows {
-    /// Checks that a record can be gridded.
-    pub fn check(sounding: &Sounding) -> Result<()> {
-        if (0..MAX_BEAMS).contains(&sounding.beam) {
-            return Ok(());
+    /// Checks that a record's beam and gates can be gridded.
+    pub fn check(&Sounding { beam, gates, .. }: &Sounding) -> Result<()> {
+        if !(0..MAX_BEAMS).contains(&beam) {
+            return Err(Error::field("bmnum", format!("expected 0 to {}, found {beam}", MAX_BEAMS - 1)));
         }
-        Err(Error::field("bmnum", format!("expected 0 to {}, found {}", MAX_BEAMS - 1, sounding.beam)))
+        if gates < 0 {
+            return Err(Error::field("nrang", format!("expected a number of gates, found {gates}")));
+        }
+        Ok(())
     }
 
     #[must_use]
@@ -83,19 +136,19 @@ impl Rows {
     pub fn new(fits: &[Fitacf], resident: Option<Mirrored<GateFit>>, limits: &Limits) -> Self {
         Stage::Grid.count(fits.len());
         Stage::Grid.time(|| {
-            let on_host = if resident.is_some() { &[] } else { fits };
-            let mut admitted = Vec::with_capacity(on_host.iter().map(|fit| fit.echoes.len()).sum());
-            let mut end = 0;
+            let mut admitted = vec![Default::default(); fits.iter().map(|fit| fit.echoes.len()).sum()];
+            let (mut admitted_end, mut resident_end) = (0, 0);
             let headers = fits.iter().map(|fit| {
                 let mut header = Header::new(fit);
-                if resident.is_some() {
-                    header.echoes = Span::new(end, header.gates.into());
-                    end += fit.sounding.gates as usize;
-                } else {
-                    admitted.extend(admit(fit, header.gates, limits));
-                    header.echoes = Span::new(end, admitted.len() - end);
-                    end = admitted.len();
-                }
+                let gates = usable_gates(&fit.sounding, header.gates, limits);
+                header.counts = admit(fit, &gates, limits, &mut admitted[admitted_end..]);
+                header.first_usable_gate = gates.start;
+                header.echoes = match resident {
+                    Some(_) => Span::new(resident_end + usize::from(gates.start), gates.len()),
+                    None => Span::new(admitted_end, header.counts.admitted() as usize),
+                };
+                admitted_end += header.counts.admitted() as usize;
+                resident_end += fit.sounding.gates as usize;
                 header
             });
             Self {
@@ -107,22 +160,47 @@ impl Rows {
     }
 }
 
-fn admit(fit: &Fitacf, gates: u16, limits: &Limits) -> impl Iterator<Item = (u16, Sample)> {
-    fit.echoes.iter().filter_map(move |echo| {
-        let (gate, sample) = (echo.gate as u16, [echo.velocity_m_s, echo.power_db, echo.width_m_s, 0.0]);
-        let is_admitted = limits.admit(sample, echo.velocity_error_m_s, echo.ground_flag);
-        (is_admitted & (echo.quality_flag == 1) & (gate < gates)).then_some((gate, sample))
-    })
+/// The first `gates` gates, less those outside the limits on number and range.
+fn usable_gates(sounding: &Sounding, gates: u16, limits: &Limits) -> Range<u16> {
+    let [start, end] = [limits.gates.start, limits.gates.end].map(|gate| gate.min(gates.into()) as u16);
+    // RST quirk (`exclude_range`): the rise time here is the record's, where positions use the hardware's.
+    let is_within = |&gate: &u16| {
+        let Sounding { first_gate_km, gate_length_km, rise_time_us, .. } = *sounding;
+        let range_km = slant_range_km(first_gate_km, gate_length_km, rise_time_us.into(), gate);
+        (limits.range_km[0]..=limits.range_km[1]).contains(&range_km)
+    };
+    (start..end)
+        .find(is_within)
+        .zip((start..end).rfind(is_within))
+        .map_or(0..0, |(first, last)| first..last + 1)
+}
+
+/// Puts the echoes that are within the limits at the start of `admitted`, without branching on them.
+fn admit(fit: &Fitacf, gates: &Range<u16>, limits: &Limits, admitted: &mut [(u16, Sample)]) -> Counts {
+    let (mut counts, mut len) = (Counts::default(), 0);
+    for echo in fit.echoes.iter().filter(|echo| echo.quality_flag == 1) {
+        let gate = echo.gate as u16;
+        let sample = [echo.velocity_m_s, echo.power_db, echo.width_m_s, echo.velocity_error_m_s];
+        let broken = u32::from(!gates.contains(&gate)) | limits.broken_by(sample, echo.ground_flag) << 1;
+        counts.0[(broken | 1 << Counts::ADMITTED).trailing_zeros() as usize] += 1;
+        admitted[len] = (gate, sample);
+        len += usize::from(broken == 0);
+    }
+    counts
 }
 
 impl Header {
+    pub fn starts_scan(&self) -> bool {
+        matches!(self.scan_flag, 1 | -1)
+    }
+
     fn new(Fitacf { sounding, sky_noise, .. }: &Fitacf) -> Self {
         Self {
             time: sounding.time.time(),
             station: sounding.station,
             channel: sounding.channel,
             program: sounding.program,
-            starts_scan: matches!(sounding.scan_flag, 1 | -1),
+            scan_flag: sounding.scan_flag,
             beam: sounding.beam as u16,
             gates: sounding.gates.clamp(0, MAX_GATES) as u16,
             first_gate_km: sounding.first_gate_km,
@@ -131,6 +209,8 @@ impl Header {
             // RST quirk (`RadarBeam`): noise is an `int`, and on x86 what does not fit becomes the least one.
             noise: if sky_noise.abs() < i32::MAX as f32 { *sky_noise as i32 } else { i32::MIN },
             echoes: Span::default(),
+            first_usable_gate: 0,
+            counts: Counts::default(),
         }
     }
 }

@@ -4,38 +4,89 @@ use std::sync::Arc;
 
 use superdarn_core::Time;
 
-use super::rows::Row;
-use super::{Channel, GridOptions};
+use super::rows::{Header, Row};
+use super::{Channel, GridOptions, MedianFilter, Removal, Tally};
 use crate::Context;
 
 /// The most records in a scan. RST gives up on the file when one has more.
-const MAX_SCAN_RECORDS: usize = 1000;
+pub const MAX_SCAN_RECORDS: usize = 1000;
+/// How far time must fall back to be taken for the end of a wrong date.
+const LEAP_S: f64 = 86_400.0;
 
 /// One sweep of the beams.
 #[derive(Clone, Default)]
 pub struct Scan {
-    pub station: i16,
     pub start: Time,
     /// The time of its last record.
     pub end: Time,
+    /// Its records, but for those that are excluded.
     pub rows: Vec<Row>,
+    /// The number of all its records.
+    records: usize,
 }
 
-/// Three scans, oldest first.
-pub type Window = [Arc<Scan>; 3];
+impl Scan {
+    /// The number of its echoes that are within the limits.
+    pub fn echoes(&self) -> u64 {
+        self.rows.iter().map(|row| row.header.counts.admitted()).sum()
+    }
+}
 
-#[derive(Clone, Copy, PartialEq)]
+/// The scan that is to be gridded, between those that the filter sees with it. They may be empty.
+pub type Boxcar = [Arc<Scan>; 3];
+
+impl GridOptions {
+    pub(super) fn takes_channel(&self, header: &Header) -> bool {
+        self.channel.is_none_or(|channel| (channel == Channel::B) == (header.channel == 2))
+    }
+
+    /// The start of a scan whose first record is at `time`.
+    pub(super) fn scan_start(&self, time: Time) -> Time {
+        let aligned = |length_s: f64| Time::from_unix_s(length_s * (time.unix_s() / length_s).trunc());
+        self.scan_s.map(f64::from).map_or(time, aligned)
+    }
+
+    /// Whether a scan that spans these times is over before the `next` record.
+    pub(super) fn ends_scan(&self, [start, end]: [Time; 2], next: &Header) -> bool {
+        self.scan_s.map_or(next.starts_scan(), |length_s| end - start >= length_s.into())
+    }
+
+    /// The time that the filter needs on either side of the window, judging by one scan.
+    fn margin_s(&self, [start, end]: [Time; 2]) -> f64 {
+        if self.single_scan { 0.0 } else { self.scan_s.map_or(15.0 + (end - start), f64::from) }
+    }
+
+    /// The start of the window and its margin, for data whose first scan spans these times.
+    pub(super) fn window_start(&self, span @ [first, _]: [Time; 2]) -> Time {
+        let start = self.window.start(first).unwrap_or(first);
+        start + stray_fraction_s(self.window.from.day, first) + -self.margin_s(span)
+    }
+
+    /// The end of a window that opens at `start`, and its margin.
+    fn window_end(&self, start: Time, span @ [first, _]: [Time; 2]) -> Option<Time> {
+        let fraction_s =
+            if self.window.length_s.is_none() { stray_fraction_s(self.window.to.day, first) } else { 0.0 };
+        Some(self.window.end(start, first)? + fraction_s + self.margin_s(span))
+    }
+}
+
+/// RST quirk (`make_grid`): a day that is taken from a scan keeps that scan's fraction of a second.
+fn stray_fraction_s(day: Option<Time>, scan_start: Time) -> f64 {
+    if day.is_none() { scan_start - scan_start.whole_second() } else { 0.0 }
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
 enum State {
+    #[default]
     BetweenScans,
     InScan,
     BetweenFiles,
+    PastWindow,
 }
 
-/// Turns records into the windows that are to be filtered.
+/// Turns records into the boxcars that are to be filtered.
+#[derive(Default)]
 pub struct Scanner {
-    scan_s: Option<f64>,
-    channel: Option<Channel>,
-    context: Context,
     /// The scans take turns in these slots.
     ring: [Arc<Scan>; 3],
     slot: usize,
@@ -44,97 +95,140 @@ pub struct Scanner {
     file_has_scan: bool,
     /// The scans and ends of files that have gone by.
     steps: usize,
-    /// The start of the first scan.
-    pub first_start: Option<Time>,
+    /// The start of the window, or else of the first scan. Grids that start earlier are not kept.
+    pub start: Option<Time>,
+    /// The end of the window, once the first scan has ended.
+    end: Option<Time>,
+    latest_scan_start: Time,
+    /// Whether the last record was from long before that.
+    was_early: bool,
 }
 
 impl Scanner {
-    pub fn new(options: &GridOptions, context: &Context) -> Self {
-        Self {
-            scan_s: options.scan_s.map(f64::from),
-            channel: options.channel,
-            context: context.clone(),
-            ring: Default::default(),
-            slot: 0,
-            state: State::BetweenScans,
-            file_has_scan: false,
-            steps: 0,
-            first_start: None,
-        }
+    /// A scanner for the records from a window's start on.
+    pub fn from_start(start: Time) -> Self {
+        Self { start: Some(start), file_has_scan: true, ..Self::default() }
     }
 
-    /// Adds a record, and returns the window that it completes by beginning another scan.
-    pub fn push(&mut self, row: Row) -> Option<Window> {
-        let header = row.header;
-        if self.channel.is_some_and(|channel| (channel == Channel::B) != (header.channel == 2)) {
-            return None;
-        }
-        let scan = &self.ring[self.slot];
-        let is_complete =
-            self.scan_s.map_or(header.starts_scan, |length_s| scan.end - scan.start >= length_s);
-        let is_full = scan.rows.len() >= MAX_SCAN_RECORDS;
+    /// Whether this record is the second in a row from over a day before some scan.
+    pub fn leaps_back(&mut self, time: Time) -> bool {
+        let is_early = self.state != State::PastWindow && self.latest_scan_start - time > LEAP_S;
+        std::mem::replace(&mut self.was_early, is_early) && is_early
+    }
+
+    /// Adds a record, and returns the boxcar that it completes by beginning another scan.
+    pub fn push(
+        &mut self,
+        row: Row,
+        options: &GridOptions,
+        context: &Context,
+        tally: &mut Tally,
+    ) -> Option<Boxcar> {
+        let (time, scan) = (row.header.time, &self.ring[self.slot]);
+        let is_complete = options.ends_scan([scan.start, scan.end], &row.header);
+        let is_full = scan.records >= MAX_SCAN_RECORDS;
         if is_full && !is_complete {
             let message = format!(
                 "a scan was cut short at {MAX_SCAN_RECORDS} records; scan flags are missing, or time runs backwards"
             );
-            self.context.warn(message, 0);
+            context.warn(message, 0);
         }
-        let window =
-            if self.state == State::InScan && (is_complete || is_full) { self.close() } else { None };
+        let is_over = self.state == State::InScan && (is_complete || is_full);
+        let boxcar = if is_over { self.close(options, tally) } else { None };
 
         // RST quirk (`FitReadRadarScan`): a file's first records are added to whatever scan is in the
         // slot, which is three scans old. Starting afresh would change the grids around each join.
         if self.state == State::BetweenScans || is_full {
-            let seconds = header.time.unix_s();
-            let start = Time::from_unix_s(
-                self.scan_s.map_or(seconds, |length_s| length_s * (seconds / length_s).trunc()),
-            );
+            let start = options.scan_start(time);
+            if self.end.is_some_and(|end| start > end) {
+                self.state = State::PastWindow;
+            }
             self.ring[self.slot] =
-                Arc::new(Scan { station: header.station, start, end: start, rows: Vec::with_capacity(32) });
+                Arc::new(Scan { start, end: start, rows: Vec::with_capacity(32), records: 0 });
+            if start > self.latest_scan_start {
+                self.latest_scan_start = start;
+            }
         }
-        self.state = State::InScan;
-        let scan = Arc::make_mut(&mut self.ring[self.slot]);
-        if scan.rows.is_empty() {
-            scan.station = header.station;
+        if self.state != State::PastWindow {
+            self.state = State::InScan;
+            let scan = Arc::make_mut(&mut self.ring[self.slot]);
+            (scan.end, scan.records) = (time, scan.records + 1);
+            scan.rows.extend(select(row, options, tally));
         }
-        scan.end = header.time;
-        scan.rows.push(row);
-        window
+        boxcar
     }
 
-    /// Returns the window that the end of a file completes. A file within one scan completes none.
-    pub fn end_file(&mut self) -> Option<Window> {
-        let window = if self.file_has_scan { self.close() } else { None };
+    /// Returns the boxcar that the end of a file completes. A file within one scan completes none.
+    pub fn end_file(&mut self, options: &GridOptions, tally: &mut Tally) -> Option<Boxcar> {
+        if self.state != State::InScan {
+            return None;
+        }
+        let boxcar = if self.file_has_scan { self.close(options, tally) } else { None };
         self.steps += usize::from(std::mem::take(&mut self.file_has_scan));
-        if self.steps > 0 || self.state == State::InScan {
-            self.state = State::BetweenFiles;
-        }
-        window
+        self.state = State::BetweenFiles;
+        boxcar
     }
 
-    fn close(&mut self) -> Option<Window> {
-        self.first_start.get_or_insert(self.ring[0].start);
+    fn close(&mut self, options: &GridOptions, tally: &mut Tally) -> Option<Boxcar> {
+        let newest = Arc::clone(&self.ring[self.slot]);
+        if self.steps == 0 {
+            self.end =
+                options.window_end(*self.start.get_or_insert(newest.start), [newest.start, newest.end]);
+        }
         (self.state, self.file_has_scan) = (State::BetweenScans, true);
         self.steps += 1;
-        self.slot = (self.slot + 1) % 3;
-        (self.steps >= 3 && self.is_steady())
-            .then(|| [0, 1, 2].map(|age| Arc::clone(&self.ring[(self.slot + age) % 3])))
+        if !options.single_scan {
+            self.slot = (self.slot + 1) % 3;
+            if self.steps < 3 {
+                return None;
+            }
+        }
+        // RST quirk (`make_grid`): with no filter it still waits for three scans, and then takes the newest.
+        if options.single_scan || options.median_filter == MedianFilter::Off {
+            return Some([Arc::default(), newest, Arc::default()]);
+        }
+        let boxcar = [0, 1, 2].map(|age| Arc::clone(&self.ring[(self.slot + age) % 3]));
+        if options.steady_only && !self.is_steady(options.max_frequency_change_khz.unwrap_or(u32::MAX)) {
+            tally.pass(Removal::Unfinished, boxcar[1].echoes());
+            tally.remove(Removal::Unsteady, boxcar[1].echoes());
+            return None;
+        }
+        Some(boxcar)
     }
 
-    /// Whether each beam has kept its gates in the same place.
+    /// Whether each beam has kept its gates in the same place, and its frequency within the limit.
     ///
     /// RST quirk (`FilterCheckOps`): the scans are compared with the one in the second slot, whichever
     /// of the three that is, so a beam that is missing from that scan is not checked.
-    fn is_steady(&self) -> bool {
-        let layout = |row: &Row| (row.header.first_gate_km, row.header.gate_length_km);
+    fn is_steady(&self, max_change_khz: u32) -> bool {
+        let agree = |Row { header: a, .. }: &Row, Row { header: b, .. }: &Row, change_khz: u32| {
+            (a.first_gate_km, a.gate_length_km) == (b.first_gate_km, b.gate_length_km)
+                && u32::from(a.frequency_khz.abs_diff(b.frequency_khz)) <= change_khz
+        };
         let [first, second, third] = self.ring.each_ref().map(|scan| &scan.rows);
-        let usual = second.first().map(layout);
-        [first, second, third].iter().all(|rows| rows.iter().all(|row| Some(layout(row)) == usual))
+        let others = || first.iter().chain(third);
+        // Usually every record is like one of them, and no pairs need be compared.
+        second
+            .first()
+            .is_none_or(|usual| others().chain(second).all(|row| agree(row, usual, max_change_khz / 2)))
             || second.iter().all(|own| {
-                first
-                    .iter()
-                    .chain(third)
-                    .all(|other| other.header.beam != own.header.beam || layout(other) == layout(own))
+                others()
+                    .all(|other| other.header.beam != own.header.beam || agree(other, own, max_change_khz))
             })
     }
+}
+
+/// Counts the echoes of a record that is within the window, and returns it unless it is excluded.
+fn select(row: Row, options: &GridOptions, tally: &mut Tally) -> Option<Row> {
+    let Header { beam, scan_flag, counts, .. } = row.header;
+    tally.pass(Removal::OutsideWindow, counts.total());
+    if options.excluded_beams.contains(&beam) {
+        tally.remove(Removal::ExcludedBeam, counts.total());
+    } else if options.skip_negative_scan_flags && scan_flag < 0 {
+        tally.remove(Removal::NegativeScanFlag, counts.total());
+    } else {
+        counts.add_to(tally);
+        return Some(row);
+    }
+    None
 }

@@ -9,56 +9,66 @@ use superdarn_core::{ErrorKind, Result};
 use superdarn_io::{Reader, Writer};
 
 use super::{Pipeline, decode};
-use crate::gridding::{self, Piece, Rows};
-
-pub(super) const TOO_SHORT: &str = "no grid was made: that takes a whole interval of steady scans on the chosen channel, and a scan on either side";
+use crate::gridding::{self, Piece, Rows, Tally};
 
 impl Pipeline {
-    /// Grids one radar's files as [`grid`](crate::grid) does, and returns the number of grids.
+    /// Grids one radar's files as [`grid`](crate::grid) does, and says what became of their echoes.
     pub fn grid_files(
         &self,
         inputs: impl IntoIterator<Item = Result<Reader<Fitacf>>>,
         output: Writer<'_>,
-    ) -> Result<u64> {
-        let (limits, pool) = (self.grid.limits(), Pool::<Vec<Fitacf>>::default());
+    ) -> Result<Tally> {
         let pieces = inputs.into_iter().flat_map(|input| {
             let (reader, refusal) =
                 input.map_or_else(|error| (None, Some(Err(error))), |reader| (Some(reader), None));
-            let pool = pool.clone();
-            let rows =
-                ordered_map(reader.into_iter().flat_map(Reader::into_batches).chain(refusal), move |batch| {
-                    let (mut batch, mut fits) = (batch?, pool.take());
-                    let first = batch.next_record();
-                    let fits = decode::all(&mut batch, &mut fits, |fit| Rows::check(&fit.sounding))?;
-                    Ok(Piece::Rows(Arc::new(Rows::new(fits, None, &limits).located(batch.path(), first))))
-                });
-            rows.chain([Ok(Piece::EndOfFile)])
+            reader.into_iter().flat_map(|reader| self.fitacf_pieces(reader)).chain(refusal)
         });
-        let grids = output.write_all(gridding::grid_pieces(pieces, &self.grid, &self.context))?;
-        if grids == 0 {
-            self.context.warn(TOO_SHORT, 0);
-        }
-        Ok(grids)
+        let mut grids = gridding::grid_pieces(pieces, &self.grid, &self.context);
+        output.write_all(&mut grids)?;
+        Ok(grids.tally())
     }
 
-    /// The grids of several files, merged as [`combine`](crate::combine) does. A radar that had too
-    /// little data leaves an empty file, which is passed over with a warning.
+    /// What the gridder is fed for one file, with its end.
+    pub(super) fn fitacf_pieces(&self, input: Reader<Fitacf>) -> impl Iterator<Item = Result<Piece>> + use<> {
+        let (limits, pool) = (self.grid.limits(), Pool::<Vec<Fitacf>>::default());
+        let check = gridding::check_record(&self.context);
+        let runs = ordered_map(input.into_batches(), move |batch| {
+            decode::runs(batch, &mut pool.take(), &check, |fits, path, first| {
+                Ok(Piece::Rows(Arc::new(Rows::new(fits, None, &limits).located(path, first))))
+            })
+        });
+        self.context.salvage(runs.flatten()).chain([Ok(Piece::EndOfFile)])
+    }
+
+    /// The grids of several files, merged as [`combine`](crate::combine) does, with damage
+    /// [skipped](crate::Context::salvage). A radar that had too little data leaves an empty file, which
+    /// is passed over with a warning.
     pub fn combine_files<I>(&self, inputs: I) -> impl Iterator<Item = Result<Grid>> + use<I>
     where
         I: IntoIterator<Item = Reader<Grid>>,
     {
-        let unless_empty = |reader: Reader<Grid>| {
-            let (context, path) = (self.context.clone(), reader.path().to_owned());
-            reader.zip(1..).filter_map(move |(grid, number)| match grid {
-                Err(error) if matches!(error.kind(), ErrorKind::Empty) => {
-                    context.warn(error.to_string(), 0);
-                    None
+        let usable = |reader: Reader<Grid>| {
+            let (context, path, mut latest) = (self.context.clone(), reader.path().to_owned(), None);
+            self.context.salvage(reader.zip(1..).filter_map(move |(grid, number)| {
+                match grid.and_then(gridding::lasting) {
+                    Ok(grid) => {
+                        if latest.is_some_and(|latest| grid.start < latest) {
+                            let problem =
+                                "time runs backwards; as in RST, grids whose time has passed are left out";
+                            context.warn(format!("{}: {problem}", path.display()), 1);
+                        } else {
+                            latest = Some(grid.start);
+                        }
+                        Some(Ok(grid))
+                    }
+                    Err(error) if matches!(error.kind(), ErrorKind::Empty) => {
+                        context.warn(error.to_string(), 0);
+                        None
+                    }
+                    Err(error) => Some(Err(error.at_record(number).in_file(&path))),
                 }
-                grid => Some(
-                    grid.and_then(gridding::lasting).map_err(|error| error.at_record(number).in_file(&path)),
-                ),
-            })
+            }))
         };
-        crate::combine(inputs.into_iter().map(unless_empty).collect::<Vec<_>>())
+        crate::combine(inputs.into_iter().map(usable).collect::<Vec<_>>())
     }
 }

@@ -12,7 +12,6 @@ use superdarn_io::Writer;
 
 use super::Pipeline;
 use super::archive::{self, RadarDay, Source};
-use super::grid::TOO_SHORT;
 use crate::gridding::{self, Piece};
 
 /// A file that a run wrote.
@@ -125,7 +124,6 @@ impl Pipeline {
         let mut grids =
             gridding::grid_pieces(crate::batching::flatten(pieces), &self.grid, &self.context).peekable();
         if grids.peek().is_none() {
-            self.context.warn(format!("{} {}: {TOO_SHORT}", day.day, day.radar), 0);
             return Ok(());
         }
         let path = folder.grid(day);
