@@ -86,6 +86,11 @@ impl Tables {
         ))
     }
 
+    /// The folders that are searched, in order.
+    pub fn folders(&self) -> &[PathBuf] {
+        &self.0.folders
+    }
+
     /// The hardware of every radar.
     pub fn network(&self) -> Result<Arc<Network>> {
         self.0.network.get(HARDWARE, || {
