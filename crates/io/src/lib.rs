@@ -37,4 +37,5 @@ pub use imf::*;
 pub use reader::{Batch, Reader};
 pub use summary::{Mode, Summary};
 pub use tables::*;
-pub use writer::{Encoded, Writer};
+pub use text::read as read_text;
+pub use writer::{Draft, Encoded, Writer};

@@ -1,16 +1,18 @@
 //! Writing records, so that a file appears whole or not at all.
 
-use std::fs::{self, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use superdarn_core::timing::Stage;
 use superdarn_core::{Error, Result};
-use tempfile::TempPath;
 
 use crate::compression::{Compression, Compressor};
 use crate::dmap::Encoder;
 use crate::formats::Record;
+
+mod draft;
+
+pub use draft::Draft;
 
 const BUFFER_BYTES: usize = 128 << 10;
 
@@ -41,8 +43,7 @@ impl Encoded {
 pub struct Writer<'a> {
     output: Compressor<Box<dyn Write + Send + 'a>>,
     path: PathBuf,
-    /// The file that is really being written, and the one that it will replace.
-    draft: Option<(TempPath, PathBuf)>,
+    draft: Option<Draft>,
     pending: Encoded,
     records: u64,
 }
@@ -52,24 +53,9 @@ impl<'a> Writer<'a> {
     /// is compressed. A device or a pipe is written directly.
     pub fn create(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let open = || {
-            // Replace what a link points to, not the link.
-            let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-            if fs::metadata(path).is_ok_and(|metadata| !metadata.is_file()) {
-                return Ok((File::create(path)?, None));
-            }
-            let folder = target.parent().unwrap_or(Path::new(""));
-            let draft = tempfile::Builder::new()
-                .prefix(".superdarn-")
-                .make_in(folder, |path| File::create_new(path))?;
-            let (file, draft) = draft.into_parts();
-            if let Ok(earlier) = fs::metadata(&target) {
-                file.set_permissions(earlier.permissions())?;
-            }
-            Ok((file, Some((draft, target))))
-        };
-        let (file, draft) = open().map_err(|error: std::io::Error| Error::from(error).in_file(path))?;
-        Ok(Self { draft, ..Self::compressed(Box::new(file), path, Compression::for_path(path)) })
+        let opened = Draft::create(path).and_then(|draft| Ok((draft.handle()?, draft)));
+        let (file, draft) = opened.map_err(|error| Error::from(error).in_file(path))?;
+        Ok(Self { draft: Some(draft), ..Self::compressed(Box::new(file), path, Compression::for_path(path)) })
     }
 
     /// Writes plain DMAP to any output. Errors call it `name`.
@@ -80,6 +66,11 @@ impl<'a> Writer<'a> {
     fn compressed(output: Box<dyn Write + Send + 'a>, path: &Path, compression: Compression) -> Self {
         let output = Compressor::new(output, compression);
         Self { output, path: path.to_owned(), draft: None, pending: Encoded::default(), records: 0 }
+    }
+
+    /// The name that errors give the output.
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     /// Writes one record.
@@ -93,8 +84,13 @@ impl<'a> Writer<'a> {
 
     /// Writes records that are already encoded.
     pub fn write_encoded(&mut self, records: &Encoded) -> Result<()> {
-        self.pending.bytes.extend_from_slice(&records.bytes);
         self.records += records.records;
+        // A large batch is not worth a copy.
+        if records.bytes.len() >= BUFFER_BYTES / 2 {
+            self.flush_at(0)?;
+            return write(&mut self.output, &records.bytes, &self.path);
+        }
+        self.pending.bytes.extend_from_slice(&records.bytes);
         self.flush_at(BUFFER_BYTES)
     }
 
@@ -109,8 +105,7 @@ impl<'a> Writer<'a> {
         self.flush_at(0)?;
         let complete = || {
             self.output.finish()?.flush()?;
-            self.draft
-                .map_or(Ok(()), |(draft, target)| draft.persist(target).map_err(|failure| failure.error))
+            self.draft.map_or(Ok(()), Draft::commit)
         };
         Stage::Write.time(complete).map_err(|error| Error::from(error).in_file(&self.path))?;
         Ok(self.records)
@@ -118,11 +113,14 @@ impl<'a> Writer<'a> {
 
     fn flush_at(&mut self, bytes: usize) -> Result<()> {
         if self.pending.bytes.len() >= bytes {
-            Stage::Write.count(self.pending.bytes.len());
-            let written = Stage::Write.time(|| self.output.write_all(&self.pending.bytes));
-            written.map_err(|error| Error::from(error).in_file(&self.path))?;
+            write(&mut self.output, &self.pending.bytes, &self.path)?;
             self.pending.clear();
         }
         Ok(())
     }
+}
+
+fn write(output: &mut impl Write, bytes: &[u8], path: &Path) -> Result<()> {
+    Stage::Write.count(bytes.len());
+    Stage::Write.time(|| output.write_all(bytes)).map_err(|error| Error::from(error).in_file(path))
 }
