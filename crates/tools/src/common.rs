@@ -1,5 +1,6 @@
 //! The options that every command has, and the pipeline that they describe.
 
+use std::collections::BTreeMap;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Instant;
@@ -36,6 +37,9 @@ pub struct Common {
     /// Print each stage's time and throughput, and the peak memory
     #[arg(long, global = true)]
     timings: bool,
+    /// The value of each of the command's options, for a record of the run.
+    #[arg(skip)]
+    pub options: BTreeMap<String, String>,
 }
 
 fn parse_isa(name: &str) -> Result<Isa, String> {

@@ -10,6 +10,7 @@ use superdarn::ErrorKind;
 mod commands;
 mod common;
 mod files;
+mod presets;
 mod report;
 mod rst;
 mod times;
@@ -33,7 +34,7 @@ const EXIT_STATUS: &str = "Exit status: 0 done; 1 failed, and left no half-writt
 struct Usage(String);
 
 fn main() -> ExitCode {
-    let Arguments { command, common } = Arguments::parse_from(rst::rewrite(std::env::args_os().collect()));
+    let Arguments { command, common } = presets::parse(rst::rewrite(std::env::args_os().collect()));
     let outcome: Result<()> = common.start_threads().and_then(|()| command.run(&common));
     match outcome {
         Err(error) if !is_closed_pipe(&error) => {

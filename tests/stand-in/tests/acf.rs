@@ -1,9 +1,9 @@
 //! Lag products on a GPU, against the CPU.
 
 use superdarn::device::{Device, Placement};
-use superdarn::io::{Tables, Writer};
+use superdarn::io::{Reader, Tables, Untyped, Writer};
 use superdarn::records::Iqdat;
-use superdarn::{AcfOptions, Context, DcOffset, Simulation, Stride};
+use superdarn::{AcfOptions, Algorithm, Context, DcOffset, Pipeline, Simulation, Stride};
 use superdarn_test_gpu::TestGpu;
 
 /// Short records, since the stand-in is slow, with attenuation, no XCF, no averages and too few samples.
@@ -49,5 +49,29 @@ fn lag_products_have_the_cpus_bits_from_one_launch() {
         }
         let counters = Device::cuda(0).unwrap().counters();
         assert_eq!((counters.launches, counters.fallbacks), (2, 0));
+    });
+}
+
+#[test]
+fn in_a_run_lag_products_reach_the_fit_without_leaving_the_gpu() {
+    let fits = |algorithm, context| {
+        let (folder, mut pipeline) = (tempfile::tempdir().unwrap(), Pipeline::new(context));
+        (pipeline.fit.algorithm, pipeline.acf.threshold, pipeline.acf.drop_weak_gates) =
+            (algorithm, 1e6, true);
+        let input = folder.path().join("hok.iqdat");
+        Writer::create(&input).unwrap().write_all(iqdats().into_iter().map(Ok)).unwrap();
+        let outputs = pipeline.run(&[input], &folder).unwrap();
+        Vec::from_iter(Reader::<Untyped>::open(&outputs[0].path).unwrap().map(Result::unwrap))
+    };
+    TestGpu::any().run(|| {
+        let gpu = Device::cuda(0).unwrap();
+        for algorithm in [Algorithm::Fitacf3, Algorithm::Fitacf2] {
+            let (found, expected) =
+                (fits(algorithm, Context::default().on([gpu.clone()])), fits(algorithm, Context::default()));
+            assert!(expected.iter().any(|fit| fit.0.iter().any(|field| field.name == "slist".into())));
+            superdarn_parity::compare(&found, &expected).unwrap();
+        }
+        // Down come the lag-zero powers, and then FITACF 3's three arrays or FITACF 2.5's four.
+        assert_eq!((gpu.counters().downloads, gpu.counters().fallbacks), (1 + 3 + 1 + 4, 0));
     });
 }

@@ -4,9 +4,11 @@ use bytemuck::Pod;
 use superdarn_core::device::{Arg, Device, DeviceError, Entry, Launcher, Mirrored, Scope, Shape};
 use superdarn_core::records::{Complex32, Rawacf};
 use superdarn_kernels::acf::{Period, PeriodPlace};
+use superdarn_kernels::fitting::batch::{DataPlace, NO_ROW};
 use superdarn_kernels::{PTX, Span};
 
 use super::Planned;
+use crate::fitting::Products;
 
 /// Threads in a block, which takes one record. Each has several of its two thousand or so products.
 const THREADS: u32 = 512;
@@ -34,6 +36,28 @@ impl Results {
             products[place.xcf.range()].clone_into(&mut rawacf.xcf);
         }
         Ok(())
+    }
+
+    /// Gives the records only their powers, and leaves the products on the device for the fit.
+    pub fn into_products(
+        self,
+        device: &Device,
+        records: &[Planned],
+        rawacfs: &mut [Rawacf],
+    ) -> Result<Products, DeviceError> {
+        let Self { places, lag0_power, products: values } = self;
+        let places =
+            places.read()?.iter().map(|&PeriodPlace { gates, acf, xcf, .. }| DataPlace { gates, acf, xcf });
+        let (places, mut rows) = (Vec::from_iter(places), Mirrored::new(device, lag0_power.len()));
+        let (powers, all_rows) = (lag0_power.read()?, rows.overwrite()?);
+        for ((record, rawacf), DataPlace { gates, .. }) in records.iter().zip(rawacfs).zip(&places) {
+            powers[gates.range()].clone_into(&mut rawacf.lag0_power);
+            (rawacf.gates, rawacf.acf, rawacf.xcf) = Default::default();
+            for ((gate, row), &power) in (0..).zip(&mut all_rows[gates.range()]).zip(&rawacf.lag0_power) {
+                *row = if record.keeps(power) { gate } else { NO_ROW };
+            }
+        }
+        Ok(Products { device: device.clone(), places, lag0_power, rows, values })
     }
 }
 

@@ -7,6 +7,7 @@ use superdarn_core::pool::Pool;
 use superdarn_core::records::{Iqdat, Rawacf};
 use superdarn_core::timing::Stage;
 
+use crate::fitting::Products;
 use crate::{Context, batching};
 
 mod cpu;
@@ -15,7 +16,7 @@ mod options;
 mod plan;
 
 pub use options::{AcfOptions, DcOffset, SampleLayout, Stride};
-pub(crate) use plan::{Planned, Planner};
+pub(crate) use plan::{Plan, Planned, Planner};
 
 /// Records in a batch for a CPU thread, which should stay in its cache.
 const CPU_BATCH_RECORDS: usize = 2;
@@ -80,6 +81,24 @@ pub(crate) fn correlate<'a>(
         queued.map_or(Ok(()), |results| results.read(rawacfs))?;
         records.iter().zip(&mut *rawacfs).for_each(|(record, rawacf)| keep_strong_gates(record, rawacf));
         Ok(rawacfs)
+    })
+}
+
+/// As [`correlate`], but what a GPU computes stays there. The rawacfs then have only their lag-zero powers.
+pub(crate) fn correlate_in_place<'a>(
+    records: &[Planned],
+    device: &Device,
+    rawacfs: &'a mut Vec<Rawacf>,
+) -> Result<(&'a mut [Rawacf], Option<Products>)> {
+    if !device.is_gpu() {
+        return Ok((correlate(records, device, rawacfs)?, None));
+    }
+    let rawacfs = begin(records, rawacfs);
+    Stage::Acf.time(|| {
+        let mut queued = None;
+        device.scope(|scope| scope.run(Acf { records, rawacfs, queued: &mut queued }))?;
+        let products = queued.map(|results| results.into_products(device, records, rawacfs)).transpose()?;
+        Ok((rawacfs, products))
     })
 }
 

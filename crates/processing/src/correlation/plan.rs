@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use superdarn_core::pool::Pooled;
-use superdarn_core::records::{Iqdat, Origin, Sounding};
+use superdarn_core::records::{Iqdat, Origin, Rawacf, Sounding};
 use superdarn_core::{Error, Result};
 use superdarn_kernels::acf::{Period, Sequence, Settings};
 
@@ -21,6 +21,16 @@ pub struct Plan {
     sequences: Vec<Sequence>,
     pulses: Vec<i64>,
     pairs: Vec<[u32; 2]>,
+}
+
+impl Plan {
+    /// A rawacf of the right shape, with no products, for later stages to check.
+    pub fn outline(&self) -> Rawacf {
+        let mut rawacf = Rawacf::default();
+        (rawacf.sounding, rawacf.lag0_power) =
+            (self.sounding.clone(), vec![0.0; self.settings.gates as usize]);
+        rawacf
+    }
 }
 
 /// A record that is ready for the kernel.

@@ -3,16 +3,22 @@
 use std::path::Path;
 
 use superdarn_core::Result;
+use superdarn_core::device::Mirrored;
 use superdarn_core::parallel::ordered_map;
 use superdarn_core::pool::{Pool, Pooled};
-use superdarn_core::records::Rawacf;
+use superdarn_core::records::{Fitacf, Rawacf, Sounding};
 use superdarn_core::timing::Stage;
 use superdarn_io::{Encoded, Reader, Writer};
+use superdarn_kernels::fitting::GateFit;
 use superdarn_kernels::grid::Limits;
 
 use super::{Pipeline, decode};
-use crate::fitting::{self, Fitter, LazyFitter};
+use crate::fitting::{self, LazyFitter};
 use crate::gridding::Rows;
+use crate::{batching, filters};
+
+/// Despeckled records that are encoded at once.
+const BATCH_RECORDS: usize = 64;
 
 /// A file that is being fitted. It yields each batch's rows, and the file is complete when they end.
 pub struct Fitting<'a> {
@@ -21,18 +27,66 @@ pub struct Fitting<'a> {
     records: u64,
 }
 
-struct Fitted {
+/// Consecutive fits, in the forms that the next steps need.
+pub struct Fitted {
     encoded: Pooled<Encoded>,
     rows: Vec<Rows>,
+    records: Vec<Fitacf>,
+}
+
+/// Makes fits into [`Fitted`].
+#[derive(Clone)]
+pub struct Packer {
+    /// With these, the fits are also made into rows for the gridder.
+    limits: Option<Limits>,
+    /// Whether they stay records, since they are still to be despeckled.
+    keeps_records: bool,
+    buffers: Pool<Encoded>,
+}
+
+impl Packer {
+    /// Checks that a record's fit will suit the next steps.
+    pub fn check(&self, sounding: &Sounding) -> Result<()> {
+        self.limits.as_ref().map_or(Ok(()), |_| Rows::check(sounding))
+    }
+
+    pub fn begin(&self) -> Fitted {
+        let mut encoded = self.buffers.take();
+        encoded.clear();
+        Fitted { encoded, rows: Vec::new(), records: Vec::new() }
+    }
+
+    /// Adds the fits of the records of `path` from number `next` on, and counts them in it.
+    pub fn add(
+        &self,
+        fitted: &mut Fitted,
+        fits: &mut [Fitacf],
+        resident: Option<Mirrored<GateFit>>,
+        (path, next): (&Path, &mut u64),
+    ) -> Result<()> {
+        let first = std::mem::replace(next, *next + fits.len() as u64);
+        if self.keeps_records {
+            fitted.records.extend(fits.iter_mut().map(std::mem::take));
+            return Ok(());
+        }
+        let rows = self.limits.as_ref().map(|limits| Rows::new(fits, resident, limits).located(path, first));
+        fitted.rows.extend(rows);
+        Stage::Convert.count(fits.len());
+        Stage::Convert.time(|| fits.iter().try_for_each(|fit| fitted.encoded.push(fit)))
+    }
 }
 
 impl Pipeline {
-    /// With `limits`, the fits are also made into rows for the gridder.
-    pub(super) fn fitting<'a>(
+    /// Fits a file, and returns the number of records.
+    pub fn fit_file(&self, input: Reader<Rawacf>, output: Writer<'_>) -> Result<u64> {
+        self.fit_rawacf(input, output, false).finish()
+    }
+
+    pub(super) fn fit_rawacf<'a>(
         &self,
         mut input: Reader<Rawacf>,
         output: Writer<'a>,
-        limits: Option<Limits>,
+        is_for_grid: bool,
     ) -> Fitting<'a> {
         if let Some(bytes) = fitting::batch_bytes(&self.fit, &self.context) {
             input = input.with_batch_bytes(bytes);
@@ -52,52 +106,65 @@ impl Pipeline {
                 }
             }))
         });
-        let (rawacfs, buffers) = (self.rawacfs.clone(), Pool::<Encoded>::default());
+        let (rawacfs, packer) = (self.rawacfs.clone(), self.packer(is_for_grid));
+        let own_packer = packer.clone();
         let runs = ordered_map(jobs, move |job: Result<_>| {
             let (fitter, batch) = match job {
                 Ok(job) => job,
                 Err(error) => return vec![Err(error)],
             };
-            let check = |record: &Rawacf| {
-                fitter.check(record)?;
-                limits.as_ref().map_or(Ok(()), |_| Rows::check(&record.sounding))
-            };
-            decode::runs(Ok(batch), &mut rawacfs.take(), check, |records, path, first| {
-                fit_run(&fitter, records, (path, first), buffers.take(), limits.as_ref())
+            let check = |record: &Rawacf| fitter.check(record).and_then(|()| packer.check(&record.sounding));
+            decode::runs(Ok(batch), &mut rawacfs.take(), check, |records, path, mut next| {
+                let mut fitted = packer.begin();
+                fitter.fit(records, None, |fits, resident| {
+                    packer.add(&mut fitted, fits, resident, (path, &mut next))
+                })?;
+                Ok(fitted)
             })
         });
-        Fitting { batches: Box::new(self.context.salvage(runs.flatten())), output: Some(output), records: 0 }
+        self.fitting(runs.flatten(), own_packer, output)
+    }
+
+    pub(super) fn packer(&self, is_for_grid: bool) -> Packer {
+        let limits = is_for_grid.then(|| self.grid.limits());
+        Packer { limits, keeps_records: self.fit.despeckle, buffers: Pool::default() }
+    }
+
+    /// Skips the faults among one file's batches, and despeckles the rest if that is wanted.
+    pub(super) fn fitting<'a>(
+        &self,
+        batches: impl Iterator<Item = Result<Fitted>> + 'static,
+        packer: Packer,
+        output: Writer<'a>,
+    ) -> Fitting<'a> {
+        let batches = self.context.salvage(batches);
+        if !packer.keeps_records {
+            return Fitting { batches: Box::new(batches), output: Some(output), records: 0 };
+        }
+        let fits =
+            filters::despeckle(batching::flatten(batches.map(|fitted| Ok(fitted?.records))), &self.context);
+        let (packer, path) = (Packer { keeps_records: false, ..packer }, output.path().to_owned());
+        let numbered = batching::batches(fits, BATCH_RECORDS).zip((1..).step_by(BATCH_RECORDS));
+        let batches = ordered_map(numbered, move |(fits, mut next)| {
+            let mut fitted = packer.begin();
+            packer.add(&mut fitted, &mut fits?, None, (&path, &mut next))?;
+            Ok(fitted)
+        });
+        Fitting { batches: Box::new(batches), output: Some(output), records: 0 }
     }
 }
 
-fn fit_run(
-    fitter: &Fitter,
-    records: &[Rawacf],
-    (path, mut first): (&Path, u64),
-    mut encoded: Pooled<Encoded>,
-    limits: Option<&Limits>,
-) -> Result<Fitted> {
-    let mut rows = Vec::new();
-    encoded.clear();
-    fitter.fit(records, None, |fits, resident| {
-        rows.extend(limits.map(|limits| Rows::new(fits, resident, limits).located(path, first)));
-        first += fits.len() as u64;
-        Stage::Convert.count(fits.len());
-        Stage::Convert.time(|| fits.iter().try_for_each(|fit| encoded.push(fit)))
-    })?;
-    Ok(Fitted { encoded, rows })
-}
-
 impl Fitting<'_> {
-    /// The number of records in the complete file.
-    pub fn records(&self) -> u64 {
-        self.records
+    /// Completes the file, and returns the number of its records.
+    pub fn finish(mut self) -> Result<u64> {
+        self.try_for_each(|rows| rows.map(drop))?;
+        Ok(self.records)
     }
 
     fn step(&mut self) -> Result<Option<Vec<Rows>>> {
         // After an error the writer is not put back, so its file never appears.
         let Some(mut output) = self.output.take() else { return Ok(None) };
-        let Some(Fitted { encoded, rows }) = self.batches.next().transpose()? else {
+        let Some(Fitted { encoded, rows, .. }) = self.batches.next().transpose()? else {
             self.records = output.finish()?;
             return Ok(None);
         };

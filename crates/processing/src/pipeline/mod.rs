@@ -6,12 +6,11 @@ use std::sync::Arc;
 use superdarn_core::Result;
 use superdarn_core::pool::Pool;
 use superdarn_core::records::Rawacf;
-use superdarn_io::{Reader, Record, Writer};
+use superdarn_io::{Reader, Record};
 
 use crate::{AcfOptions, Context, FitOptions, GridOptions, MapOptions};
 
 mod acf;
-mod archive;
 mod check;
 mod decode;
 mod fit;
@@ -66,13 +65,11 @@ impl Pipeline {
     /// Opens a file, and counts it in the progress.
     pub fn open<T: Record>(&self, path: impl AsRef<Path>) -> Result<Reader<T>> {
         self.meter.expect(path.as_ref());
-        self.meter.open(path.as_ref())
+        self.open_expected(path.as_ref())
     }
 
-    /// Fits a file, and returns the number of records.
-    pub fn fit_file(&self, input: Reader<Rawacf>, output: Writer<'_>) -> Result<u64> {
-        let mut fitting = self.fitting(input, output, None);
-        fitting.try_for_each(|rows| rows.map(drop))?;
-        Ok(fitting.records())
+    /// Opens a file that has been counted already.
+    fn open_expected<T: Record>(&self, path: &Path) -> Result<Reader<T>> {
+        Ok(self.meter.open(path)?.with_tables(self.context.tables()))
     }
 }

@@ -37,6 +37,9 @@ pub struct Settings {
     /// Take that delay from the radar's calibrations by this method, where there are any
     #[arg(long, value_name = "N")]
     tdiff_method: Option<u16>,
+    /// Remove isolated echoes, as RST's fit_speck_removal does
+    #[arg(long)]
+    despeckle: bool,
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -74,6 +77,7 @@ impl Settings {
             Elevation::Shepherd => ElevationFormula::Shepherd,
             Elevation::InLine => ElevationFormula::InLine,
         };
+        options.despeckle = self.despeckle;
         (options.delay_us, options.delay_method) = (self.tdiff, self.tdiff_method.map(i32::from));
     }
 }
