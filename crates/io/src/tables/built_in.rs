@@ -18,3 +18,7 @@ pub const AACGM: &[(i16, &str)] =
 
 pub const IGRF_14: &str = include_str!("../../data/igrf/magmodel_1590-2025.txt");
 pub const IGRF_13: &str = include_str!("../../data/igrf/igrf13coeffs.txt");
+
+pub fn aacgm(year: i16) -> Option<&'static str> {
+    AACGM.iter().find(|epoch| epoch.0 == year).map(|epoch| epoch.1)
+}

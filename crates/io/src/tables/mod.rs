@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use superdarn_core::tables::{AacgmEpoch, IgrfTable, ModelPattern};
-use superdarn_core::{Error, Network, Result};
+use superdarn_core::{Error, Network, Radar, Result};
 
 use crate::text;
 
@@ -14,9 +14,11 @@ mod built_in;
 mod dipole;
 mod geomagnetic;
 mod hardware;
+mod inventory;
 mod model;
 mod tdiff;
 
+pub use inventory::{TableInUse, TableSource};
 pub use tdiff::Calibration;
 
 const HARDWARE: &str = "superdarn/hdw";
@@ -80,10 +82,13 @@ impl Tables {
             return Err(Error::invalid("expected a tables folder, with superdarn/ or analysis/ in it")
                 .in_file(folder));
         }
-        let usual = [variable("RSTPATH"), dirs::data_dir().map(|data| data.join("superdarn"))];
-        Ok(Self::in_folders(
-            named.into_iter().flatten().chain(usual.into_iter().flatten().map(|root| root.join("tables"))),
-        ))
+        let usual = [variable("RSTPATH").map(|root| root.join("tables")), Self::user_folder()];
+        Ok(Self::in_folders(named.into_iter().chain(usual).flatten()))
+    }
+
+    /// `superdarn/tables` in the user's data folder, if the user has one. It need not exist.
+    pub fn user_folder() -> Option<PathBuf> {
+        dirs::data_dir().map(|data| data.join("superdarn").join("tables"))
     }
 
     /// The folders that are searched, in order.
@@ -93,25 +98,35 @@ impl Tables {
 
     /// The hardware of every radar.
     pub fn network(&self) -> Result<Arc<Network>> {
-        self.0.network.get(HARDWARE, || {
-            let mut radars = Vec::new();
-            for folder in &self.0.folders {
-                radars.extend(hardware::read_folder(&folder.join(HARDWARE))?);
-            }
-            for (code, text) in built_in::HARDWARE {
-                if !radars.iter().any(|radar| radar.code == *code) {
-                    radars.push(hardware::parse(code, text)?);
+        self.0.network.get(HARDWARE, || Ok(self.radars()?.into_iter().map(|(radar, _)| radar).collect()))
+    }
+
+    /// Each radar, from the first place that has a file with its code.
+    fn radars(&self) -> Result<Vec<(Radar, TableSource)>> {
+        let mut radars: Vec<(Radar, _)> = Vec::new();
+        for folder in &self.0.folders {
+            for name in files_in(&folder.join(HARDWARE))? {
+                let is_new = |code: &String| radars.iter().all(|(radar, _)| radar.code != *code);
+                if let Some(code) = hardware::code_of(&name).filter(is_new) {
+                    let path = folder.join(HARDWARE).join(name);
+                    let radar =
+                        hardware::parse(&code, &text::read(&path)?).map_err(|error| error.in_file(path))?;
+                    radars.push((radar, TableSource::Folder(folder.clone())));
                 }
             }
-            Ok(radars.into_iter().collect())
-        })
+        }
+        for (code, text) in built_in::HARDWARE {
+            if radars.iter().all(|(radar, _)| radar.code != *code) {
+                radars.push((hardware::parse(code, text)?, TableSource::BuiltIn));
+            }
+        }
+        Ok(radars)
     }
 
     /// The AACGM-v2 coefficients of `year`, a multiple of five, if there are any.
     pub fn aacgm(&self, year: i16) -> Result<Arc<AacgmEpoch>> {
-        let name = format!("analysis/aacgm/aacgm_coeffs-14-{year}.asc");
-        let built_in = built_in::AACGM.iter().find(|epoch| epoch.0 == year).map(|epoch| epoch.1);
-        self.0.aacgm.get(&name, || self.load(&name, built_in, geomagnetic::parse_aacgm))
+        let name = aacgm_name(year);
+        self.0.aacgm.get(&name, || self.load(&name, built_in::aacgm(year), geomagnetic::parse_aacgm))
     }
 
     /// IGRF-14.
@@ -143,6 +158,23 @@ impl Tables {
             };
         parse(&text).map_err(|error| error.in_file(path))
     }
+}
+
+fn aacgm_name(year: i16) -> String {
+    format!("analysis/aacgm/aacgm_coeffs-14-{year}.asc")
+}
+
+/// The names in a folder, in order. A folder that is not there has none.
+fn files_in(folder: &Path) -> Result<Vec<String>> {
+    if !folder.is_dir() {
+        return Ok(Vec::new());
+    }
+    let list =
+        || folder.read_dir()?.map(|entry| Ok(entry?.file_name().to_string_lossy().into_owned())).collect();
+    let names: Result<Vec<_>> = list();
+    let mut names = names.map_err(|error| error.in_file(folder))?;
+    names.sort();
+    Ok(names)
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ use super::Tables;
 use super::hardware::parse_time;
 use crate::text::{self, number};
 
-const FOLDER: &str = "superdarn/tdiff";
+pub(super) const FOLDER: &str = "superdarn/tdiff";
 /// The columns up to the delay. Its error, and how it was found, follow.
 const COLUMNS: usize = 9;
 
@@ -40,7 +40,7 @@ impl Tables {
     }
 }
 
-fn parse(text: &str) -> Result<Vec<Calibration>> {
+pub(super) fn parse(text: &str) -> Result<Vec<Calibration>> {
     text::lines(text).map(|(number, line)| parse_line(line).map_err(|error| error.at_line(number))).collect()
 }
 
