@@ -2,7 +2,7 @@
 
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::CommandFactory;
@@ -16,7 +16,9 @@ mod convert;
 mod fit;
 mod flags;
 mod grid;
+mod links;
 mod map;
+mod page;
 mod trim;
 
 use flags::Flags;
@@ -52,8 +54,15 @@ impl Tool {
 
 #[derive(clap::Args)]
 pub struct Rst {
+    /// Make a link to this program for each tool, so that a script needs only DIR on its PATH
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["tool", "flags"])]
+    link: Option<PathBuf>,
+    /// List each of RST's tools and flags as built, different or absent, in Markdown
+    #[arg(long, conflicts_with = "tool")]
+    flags: bool,
     /// The tool's name
-    tool: String,
+    #[arg(required_unless_present_any = ["link", "flags"])]
+    tool: Option<String>,
     /// Its flags, and then its files; with no file it reads standard input
     #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
     arguments: Vec<OsString>,
@@ -100,8 +109,11 @@ pub fn rewrite(mut words: Vec<OsString>) -> Vec<OsString> {
 
 impl Rst {
     pub fn run(self, common: &Common) -> Result<()> {
-        let tool = find(&self.tool)
-            .ok_or_else(|| Usage(format!("the tool {} is not built\n{}", self.tool, tool_list())))?;
+        let Some(name) = self.tool else {
+            return self.link.map_or_else(|| Ok(page::write(io::stdout())?), |folder| links::make(&folder));
+        };
+        let tool =
+            find(&name).ok_or_else(|| Usage(format!("the tool {name} is not built\n{}", tool_list())))?;
         let asks = |word: &str| self.arguments.iter().any(|argument| argument == word);
         if asks("--help") || asks("--option") {
             writeln!(io::stdout(), "{}\n\nUsage: {} [FLAGS] [FILES]\n", tool.summary, tool.name)?;
