@@ -199,9 +199,20 @@ pub(crate) fn finish_atan2<L: Lanes>(
 /// The distance of a point of `f32` coordinates from the origin, with glibc's correction (Borges, 2020).
 #[inline(always)]
 pub fn hypot<L: Lanes>(x: L, y: L) -> L {
+    finish_hypot(begin_hypot(x, y))
+}
+
+/// The first half of [`hypot`].
+#[inline(always)]
+pub(crate) fn begin_hypot<L: Lanes>(x: L, y: L) -> [L; 3] {
     let steep = x.abs().lt(y.abs());
     let (long, short) = (L::select(steep, y, x).abs(), L::select(steep, x, y).abs());
-    let rough = (long.square() + short.square()).sqrt();
+    [long, short, (long.square() + short.square()).sqrt()]
+}
+
+/// Its second half.
+#[inline(always)]
+pub(crate) fn finish_hypot<L: Lanes>([long, short, rough]: [L; 3]) -> L {
     let (past_short, past_long) = (rough - short, rough - long);
     let excess = L::select(
         rough.le(short * 2.0),

@@ -15,12 +15,12 @@ pub(super) fn floor<'a>(fit: &Fit<'_>, acf: impl Fn(usize) -> &'a [[f32; 2]]) ->
     let (quiet, root_averages) = (QUIET * fit.noise, Lanes::sqrt(sounding.averages));
     let (mut count, mut sum, mut squares) = (0.0, 0.0, 0.0);
     for gate in 0..if lags.is_empty() { 0 } else { gates } {
-        let row = acf(gate);
+        let row = &acf(gate)[..lags.len() * period.lag_stride()];
         let product = |lag: usize| {
-            let [real, imaginary] = row[lag * period.lag_stride];
-            as_complex::<f64>((real.into(), imaginary.into()))
+            let [real, imaginary] = row[lag * period.lag_stride()];
+            [f64::from(real), f64::from(imaginary)]
         };
-        let power = product(0).0;
+        let [power, _] = as_complex(product(0));
         if power > quiet || power <= 0.0 {
             continue;
         }
@@ -34,13 +34,12 @@ pub(super) fn floor<'a>(fit: &Fit<'_>, acf: impl Fn(usize) -> &'a [[f32; 2]]) ->
         // Nearly all lags are far too small, and need no square root to show it.
         let surely_less = 0.99 * least * least;
         for (index, lag) in lags.iter().enumerate().skip(1) {
-            let (real, imaginary) = product(index);
+            let [real, imaginary] = product(index);
             let square = real * real + imaginary * imaginary;
             if square < surely_less {
                 continue;
             }
-            let (size, is_heard) =
-                (Lanes::sqrt(square), period.mode.listening[gate * lags.len() + index] > 0.0);
+            let (size, is_heard) = (Lanes::sqrt(square), period.mode.is_listening(gate, index));
             if is_heard
                 && !(size < least || size > most || is_drowned(lag.pulses[0]) || is_drowned(lag.pulses[1]))
             {

@@ -2,10 +2,10 @@
 
 use core::f64::consts::{PI, TAU};
 
-use super::selection::{Moments, Selection};
-use super::{Fit, Line, Scratch, as_complex, is_set, truth};
-use crate::fitting::{Lag, Memory, Rows};
-use crate::lanes::{Divisor, Lanes, Mask};
+use super::selection::Moments;
+use super::{Line, Scratch, is_set, truth};
+use crate::fitting::{Lag, Memory};
+use crate::lanes::{Divisor, Lanes, Mask, NO_FRACTION_BITS};
 use crate::math;
 
 const MOST_ROUNDS: usize = 4;
@@ -17,17 +17,20 @@ const NO_SLOPE: f64 = 9999.0;
 /// does not settle are infinite.
 #[inline(always)]
 pub(super) fn fit<L: Lanes>(
-    fit: &Fit<'_>,
-    selection: &Selection<L>,
-    products: &Rows<'_, [f32; 2]>,
+    lags: &[Lag],
+    unit: f64,
+    is_wanted: L::Mask,
     &[m0, m1, m2]: &Moments<L>,
     acf_slope: Option<L>,
     scratch: &mut (impl Memory<Scratch<L>> + ?Sized),
 ) -> Line<L> {
-    let (lags, unit) = (&fit.period.mode.lags[..selection.end], fit.sounding.lag_unit_s);
     for index in 0..lags.len() {
-        let (real, imaginary) = as_complex(products.at::<L>(index));
-        (scratch[index].value, scratch[index].unwrapped) = (math::atan2(imaginary, real), L::zero());
+        let slot = &mut scratch[index];
+        slot.pending = math::begin_atan2(slot.product[1], slot.product[0]);
+    }
+    for index in 0..lags.len() {
+        let slot = &mut scratch[index];
+        (slot.value, slot.unwrapped) = (math::finish_atan2(slot.pending), L::zero());
     }
     let (is_cross, lag0_phase) = (acf_slope.is_some(), scratch[0].value);
     let mut slope = match acf_slope {
@@ -38,7 +41,7 @@ pub(super) fn fit<L: Lanes>(
     let is_singular = if is_cross { (m0 * m2_s - m1 * m1).eq(L::zero()) } else { m2.le(L::zero()) };
     let (mut intercept, mut determinant) = (L::zero(), L::zero());
     let mut earlier = [L::splat(NO_SLOPE); 2];
-    let (mut goes_on, mut has_failed) = (selection.is_usable(), L::mask(false));
+    let (mut goes_on, mut has_failed) = (is_wanted, L::mask(false));
     for round in 0..=MOST_ROUNDS {
         goes_on = goes_on & (slope * PI / 64.0).abs().lt((earlier[0] - slope).abs());
         let alternates = goes_on & L::mask(round > 0) & slope.eq(earlier[1]);
@@ -118,8 +121,8 @@ fn unwrap<L: Lanes>(
 /// The nearest whole number, with ties towards zero.
 #[inline(always)]
 fn nearest_or_nearer_zero<L: Lanes>(x: L) -> L {
-    let nearest = x.nearest();
-    nearest - L::splat(1.0).times_sign_of(x).or_zero((nearest.abs() - x.abs()).eq(L::splat(0.5)))
+    // The product is not rounded, so it moves a tie and crosses none.
+    x.mul_add(L::splat(1.0 - f64::EPSILON / 2.0), L::splat(NO_FRACTION_BITS)) - NO_FRACTION_BITS
 }
 
 /// The mean step of phase in a lag unit, without the steps that are two standard errors from it; or zero

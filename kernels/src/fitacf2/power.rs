@@ -1,8 +1,8 @@
 //! The exponential and Gaussian fits to the decay of power.
 
-use super::selection::{Moments, NEGLIGIBLE, Selection, terms};
-use super::{Fit, Line, Scratch, is_set, replace, truth};
-use crate::fitting::Memory;
+use super::selection::{Moments, terms};
+use super::{Line, Scratch, is_set, replace, truth};
+use crate::fitting::{Lag, Memory};
 use crate::lanes::Lanes;
 use crate::math;
 
@@ -23,17 +23,21 @@ pub(super) struct PowerFit<L: Lanes> {
 
 #[inline(always)]
 pub(super) fn fit<L: Lanes>(
-    Fit { sounding, period, floor, .. }: &Fit<'_>,
-    selection: &Selection<L>,
+    lags: &[Lag],
+    unit: f64,
+    least_weight: L,
     [mut m0, mut m1, mut m2]: Moments<L>,
     scratch: &mut (impl Memory<Scratch<L>> + ?Sized),
 ) -> PowerFit<L> {
-    let lags = &period.mode.lags[..selection.end];
-    let least = selection.fluctuation + if *floor <= 0.0 { NEGLIGIBLE } else { *floor };
     for index in 0..lags.len() {
         let slot = &mut scratch[index];
-        slot.value = math::ln(slot.weight);
-        slot.flag = slot.good.or_zero(slot.weight.lt(least));
+        slot.pending[..3].copy_from_slice(&math::begin_ln(slot.weight));
+        slot.flag = slot.good.or_zero(slot.weight.lt(least_weight));
+    }
+    for index in 0..lags.len() {
+        let slot = &mut scratch[index];
+        let (log, _) = math::finish_ln([slot.pending[0], slot.pending[1], slot.pending[2]]);
+        slot.value = L::select(slot.weight.lt(L::splat(f64::INFINITY)), log, slot.weight);
     }
 
     // Lag zero is always in the sums, and the weak lags are taken out of the moments again.
@@ -51,7 +55,7 @@ pub(super) fn fit<L: Lanes>(
         later_lags = later_lags + truth::<L>(is_strong);
         last_lag = L::select(is_set(slot.good), L::splat(lag.units), last_lag);
     }
-    let (count, unit) = (later_lags + good - flag, sounding.lag_unit_s);
+    let count = later_lags + good - flag;
     let mut decays = [
         Decay::new(unit, [m0, m1, m2], [logs[0], logs[1]]),
         Decay::new(unit * unit, [m0, m2, m4], [logs[0], logs[2]]),

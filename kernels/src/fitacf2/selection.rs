@@ -1,14 +1,14 @@
 //! Choosing the lags to fit, and their weights.
 
 use super::{Fit, Scratch, as_complex, is_set, truth};
-use crate::fitting::{Gate, Memory, Period, Rows};
+use crate::fitting::{Gates, Lag, Memory, Products};
 use crate::lanes::{Lanes, Mask};
 use crate::math;
 
 /// The fewest lags that a fit may have.
 const MIN_LAGS: f64 = 5.0;
 /// The weight of a lag that is lost in noise.
-pub(super) const NEGLIGIBLE: f64 = 0.1;
+const NEGLIGIBLE: f64 = 0.1;
 
 #[derive(Clone, Copy)]
 pub(super) struct Selection<L: Lanes> {
@@ -17,7 +17,8 @@ pub(super) struct Selection<L: Lanes> {
     /// Where it is within its own fluctuation of the floor.
     pub is_weak: L::Mask,
     /// That fluctuation.
-    pub fluctuation: L,
+    fluctuation: L,
+    floor: L,
     /// The number of good lags.
     pub count: L,
     /// No lane has a good lag from here on.
@@ -28,47 +29,84 @@ pub(super) struct Selection<L: Lanes> {
 pub(super) type Moments<L> = [L; 3];
 
 #[inline(always)]
-pub(super) fn find_drowned_pulses<L: Lanes>(
-    period: &Period<'_>,
-    gates: &[Gate<'_>],
+pub(super) fn find_drowned_pulses<'a, L: Lanes>(
+    gates: &Gates<'a, Fit<'a>>,
     scratch: &mut (impl Memory<Scratch<L>> + ?Sized),
 ) {
-    let own = period.lag0_power_of::<L>(gates);
-    for pulse in 0..period.mode.pulses {
-        scratch[pulse].drowned = truth(own.lt(period.overlap_power_of(gates, pulse)));
+    let own = gates.lag0_power::<L>();
+    for pulse in 0..gates.layout.mode.pulses {
+        scratch[pulse].drowned = truth(own.lt(gates.overlap_power(pulse)));
     }
     // This stands for a time that is not in the pulse table.
-    scratch[period.mode.pulses].drowned = L::zero();
+    scratch[gates.layout.mode.pulses].drowned = L::zero();
+}
+
+/// Copies the lag products until every lane's have surely faded, and marks the lags that were heard
+/// clearly. Returns the number of lags copied, and where enough of them may be good.
+///
+/// This takes no square roots, so it is also a cheap test of a gate.
+#[inline(always)]
+pub(super) fn survey<'a, L: Lanes>(
+    gates: &Gates<'a, Fit<'a>>,
+    products: &Products<'_, L>,
+    scratch: &mut (impl Memory<Scratch<L>> + ?Sized),
+) -> (usize, L::Mask) {
+    let (floor, (real, imaginary)) = (gates.each::<L>(|fit| fit.floor), products.at(0));
+    // Squares of sizes. A lag in the noise is given a weight that a tiny fluctuation may not cover.
+    let fluctuation = (real.square() + imaginary.square()) / gates.each::<L>(|fit| fit.sounding.averages);
+    let can_fade = L::splat(2.0 * NEGLIGIBLE * NEGLIGIBLE).lt(fluctuation);
+    let faded = (L::select(fluctuation.lt(floor * floor.abs()), floor.square(), fluctuation) * 0.999)
+        .or_zero(can_fade);
+
+    let (lags, mut word, mut count) = (gates.layout.mode.lags, L::zero(), L::zero());
+    let (mut has_faded, mut has_ended) = (L::mask(false), L::mask(false));
+    for (index, &Lag { pulses: [early, late], .. }) in lags.iter().enumerate() {
+        let drowned = scratch[early as usize].drowned + scratch[late as usize].drowned;
+        let (is_clear, (real, imaginary)) =
+            (gates.listening(index, &mut word) & !is_set(drowned), products.at(index));
+        (scratch[index].good, scratch[index].product) = (truth(is_clear), [real, imaginary]);
+        let fades = is_clear & (real.square() + imaginary.square()).lt(faded);
+        count = count + truth::<L>(is_clear & !fades & !has_ended);
+        (has_ended, has_faded) = (has_ended | (fades & has_faded), fades | (has_faded & !is_clear));
+        if !(!has_ended).any() {
+            return (index + 1, L::splat(MIN_LAGS).le(count));
+        }
+    }
+    (lags.len(), L::splat(MIN_LAGS).le(count))
 }
 
 /// Marks the good lags: those that were heard clearly, do not stand out above the one before, and come
 /// before two in a row have faded.
 #[inline(always)]
-pub(super) fn select<L: Lanes>(
-    Fit { sounding, period, floor, .. }: &Fit<'_>,
-    gates: &[Gate<'_>],
-    products: &Rows<'_, [f32; 2]>,
+pub(super) fn select<'a, L: Lanes>(
+    gates: &Gates<'a, Fit<'a>>,
+    products: &Products<'_, L>,
     scratch: &mut (impl Memory<Scratch<L>> + ?Sized),
 ) -> Selection<L> {
-    let (lags, listening, floor) = (period.mode.lags, period.listening::<L>(gates), L::splat(*floor));
-    let first = measure(products, 0, floor, &mut scratch[0]);
-    let fluctuation = first / Lanes::sqrt(sounding.averages);
+    let (floor, averages) = (gates.each::<L>(|fit| fit.floor), gates.each::<L>(|fit| fit.sounding.averages));
+    let (reach, _) = survey(gates, products, scratch);
+    for index in 0..reach {
+        let slot = &mut scratch[index];
+        slot.product = as_complex(slot.product);
+        slot.pending[..3].copy_from_slice(&math::begin_hypot(slot.product[0], slot.product[1]));
+    }
+    for index in 0..reach {
+        let slot = &mut scratch[index];
+        slot.magnitude = math::finish_hypot([slot.pending[0], slot.pending[1], slot.pending[2]]);
+        slot.weight = above(slot.magnitude, floor);
+    }
+    let first = scratch[0].weight;
+    let fluctuation = first / averages.sqrt();
     let (is_silent, is_weak) = (scratch[0].magnitude.lt(floor), (first - fluctuation).lt(floor));
 
-    let slack = first / Lanes::sqrt(2.0 * sounding.averages);
+    let slack = first / (averages * 2.0).sqrt();
     let mut ceiling = first + floor * 2.0 + slack;
-    let (mut earlier_ceiling, mut count, mut end) = (ceiling, L::zero(), 0);
+    let (mut earlier_ceiling, mut count, mut end) = (ceiling, L::zero(), 1);
     let (mut has_faded, mut has_ended, mut any_displaced) =
         (L::mask(false), is_silent | is_weak, L::mask(false));
-    while end < lags.len() && (!has_ended).any() {
-        let (weight, [early, late]) = (scratch[end].weight, lags[end].pulses);
-        let next = if end + 1 < lags.len() {
-            measure(products, end + 1, floor, &mut scratch[end + 1])
-        } else {
-            weight
-        };
-        let drowned = scratch[early as usize].drowned + scratch[late as usize].drowned;
-        let is_clear = drowned.lt(listening.at(end)) & !has_ended;
+    for index in 0..reach {
+        let (weight, next) = (scratch[index].weight, scratch[(index + 1).min(reach - 1)].weight);
+        let is_clear = is_set(scratch[index].good) & !has_ended;
         let fades = is_clear & weight.le(fluctuation);
         let is_strong = is_clear & !fades;
         has_ended = has_ended | (fades & has_faded);
@@ -78,11 +116,11 @@ pub(super) fn select<L: Lanes>(
         let stands_out = is_strong & ceiling.lt(weight);
         let displaces = stands_out & weight.lt(earlier_ceiling) & ceiling.lt(next) & next.lt(weight);
         let is_added = is_strong & !stands_out;
-        (scratch[end].good, scratch[end].flag) = (truth(is_added | displaces), truth(displaces));
+        (scratch[index].good, scratch[index].flag) = (truth(is_added | displaces), truth(displaces));
         (count, any_displaced) = (count + truth::<L>(is_added), any_displaced | displaces);
         earlier_ceiling = L::select(is_strong, ceiling, earlier_ceiling);
         ceiling = L::select(is_strong, floor * 2.0 + weight + slack, ceiling);
-        end += 1;
+        end = if (is_added | displaces).any() { index + 1 } else { end };
     }
     if any_displaced.any() {
         let mut is_displaced = L::mask(false);
@@ -93,15 +131,7 @@ pub(super) fn select<L: Lanes>(
             is_displaced = is_set(slot.flag) | (is_displaced & !was_good);
         }
     }
-    Selection { is_silent, is_weak, fluctuation, count, end }
-}
-
-#[inline(always)]
-fn measure<L: Lanes>(products: &Rows<'_, [f32; 2]>, lag: usize, floor: L, slot: &mut Scratch<L>) -> L {
-    let (real, imaginary) = as_complex(products.at::<L>(lag));
-    slot.magnitude = math::hypot(real, imaginary);
-    slot.weight = above(slot.magnitude, floor);
-    slot.weight
+    Selection { is_silent, is_weak, fluctuation, floor, count, end }
 }
 
 #[inline(always)]
@@ -115,13 +145,24 @@ impl<L: Lanes> Selection<L> {
         L::splat(MIN_LAGS).le(self.count)
     }
 
+    /// The least weight of a lag that is clear of the noise.
+    #[inline(always)]
+    pub fn least_weight(&self) -> L {
+        self.fluctuation + above(self.floor, L::zero())
+    }
+
     /// Settles the weights, and sums them. Lag zero always counts, and the other bad lags weigh nothing.
     #[inline(always)]
-    pub fn weigh(&self, fit: &Fit<'_>, scratch: &mut (impl Memory<Scratch<L>> + ?Sized)) -> Moments<L> {
-        let first = above(scratch[0].weight - fit.sounding.search_noise, self.fluctuation);
+    pub fn weigh<'a>(
+        &self,
+        gates: &Gates<'a, Fit<'a>>,
+        scratch: &mut (impl Memory<Scratch<L>> + ?Sized),
+    ) -> Moments<L> {
+        let first =
+            above(scratch[0].weight - gates.each::<L>(|fit| fit.sounding.search_noise), self.fluctuation);
         scratch[0].weight = first;
         let mut moments = [first.square(), L::zero(), L::zero()];
-        for (index, lag) in fit.period.mode.lags[..self.end].iter().enumerate().skip(1) {
+        for (index, lag) in gates.layout.mode.lags[..self.end].iter().enumerate().skip(1) {
             let slot = &mut scratch[index];
             slot.weight = slot.weight.or_zero(is_set(slot.good));
             let terms = terms(slot.weight, lag.units);

@@ -72,6 +72,6 @@ pub(super) fn variance<L: Lanes>(sigma: L) -> Divisor<L> {
 
 /// A point's term of chi-squared.
 #[inline(always)]
-pub(super) fn misfit<L: Lanes>(residual: L, sigma: L) -> L {
-    (residual / sigma).square().or_zero(counts(sigma))
+pub(super) fn misfit<L: Lanes>(residual: L, sigma: L, variance: Divisor<L>) -> L {
+    variance.root(sigma).divide(residual).square().or_zero(counts(sigma))
 }

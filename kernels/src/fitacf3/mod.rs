@@ -8,7 +8,7 @@
 use core::f64::consts::LN_10;
 
 pub use crate::fitting::{FITTED, GROUND, GateFit};
-use crate::fitting::{Gate, Interferometer, LaneFits, Memory, Period, quiet_power};
+use crate::fitting::{Gate, Gates, Geometry, Interferometer, LaneFits, Memory, Period, quiet_power};
 use crate::lanes::{Divisor, Lanes};
 use crate::math;
 
@@ -40,14 +40,15 @@ plain_data! {
 
 /// Working memory for one lag, or for one pulse.
 #[derive(Clone, Copy, Debug)]
+#[repr(align(64))]
 pub struct Scratch<L> {
-    /// A pulse's echo power, with that of the echoes that overlap it.
-    pulse_power: L,
     /// 1 where the lag was received, and 0 where not.
     listening: L,
     /// How much overlapping echoes inflate the lag's variance.
     interference: L,
-    /// The quantity being fitted: log power, then phase, then cross phase.
+    /// The lag product's real and imaginary part.
+    product: [L; 2],
+    /// A pulse's echo power with those that overlap it; then log power, phase and cross phase.
     value: L,
     /// The standard deviation of the log power, then the phase with whole turns added.
     alternative: L,
@@ -64,9 +65,9 @@ impl<L: Lanes> Default for Scratch<L> {
         let zero = L::zero();
         let variance = Divisor::new(L::splat(1.0));
         Self {
-            pulse_power: zero,
             listening: zero,
             interference: zero,
+            product: [zero; 2],
             value: zero,
             alternative: zero,
             sigma: zero,
@@ -79,16 +80,23 @@ impl<L: Lanes> Default for Scratch<L> {
 /// The fit of one integration period.
 #[derive(Clone, Copy, Debug)]
 pub struct Fit<'a> {
-    sounding: &'a Sounding,
+    sounding: Sounding,
     period: Period<'a>,
     /// The power of the sky's noise.
     pub noise: f64,
 }
 
+impl<'a> AsRef<Period<'a>> for Fit<'a> {
+    #[inline(always)]
+    fn as_ref(&self) -> &Period<'a> {
+        &self.period
+    }
+}
+
 impl<'a> Fit<'a> {
     /// Estimates the noise.
     #[inline(always)]
-    pub fn new(sounding: &'a Sounding, period: Period<'a>) -> Self {
+    pub fn new(sounding: Sounding, period: Period<'a>) -> Self {
         let noise = match quiet_power(period.lag0_power) * sounding.noise_bias {
             _ if sounding.averages <= 0.0 => 1.0,
             ..1.0 if sounding.search_noise != 0.0 => sounding.search_noise,
@@ -112,52 +120,58 @@ impl<'a> Fit<'a> {
         power != 0.0 && !weak
     }
 
-    /// Fits `L::WIDTH` candidate gates and passes each lane's number and result to `store`.
+    /// Fits `L::WIDTH` candidate gates and passes each lane's number and result to `store`. Their periods
+    /// have one mode, and all or none of them have XCFs.
     #[inline(always)]
     pub fn gates<L: Lanes>(
-        &self,
-        gates: &[Gate<'_>],
+        gates: &'a [Gate<'a, Self>],
         scratch: &mut (impl Memory<Scratch<L>> + ?Sized),
         mut store: impl FnMut(usize, GateFit),
     ) {
-        let (sounding, period) = (self.sounding, &self.period);
-        let acf = period.products::<L>(|lane| gates[lane].acf);
-        let power = power::fit(self, gates, &acf, scratch);
-        let phase = phase::fit_acf(self, &acf, power.exponential.slope, scratch);
+        let gates = Gates::new::<L>(gates);
+        let (lags, samples) = (gates.layout.mode.lags, gates.each::<L>(|fit| fit.sounding.averages) * 2.0);
+        let power = power::fit(&gates, samples, scratch);
+        let phase = phase::fit_acf(lags, samples, power.exponential.slope, scratch);
         let (exponential, gaussian) = (power.exponential, power.gaussian);
 
-        let noise_db = math::log10(L::splat(self.noise)) * 10.0;
-        let velocity = phase.slope * (sounding.velocity_scale * sounding.velocity_sign);
-        let width = exponential.slope.abs() * (sounding.velocity_scale * 2.0);
+        let noise_db = math::log10(gates.each::<L>(|fit| fit.noise)) * 10.0;
+        let velocity_scale = gates.each::<L>(|fit| fit.sounding.velocity_scale);
+        let gaussian_scale = gates.each::<L>(|fit| fit.sounding.gaussian_width_scale);
+        let velocity = phase.slope * (velocity_scale * gates.fit(0).sounding.velocity_sign);
+        let width = exponential.slope.abs() * (velocity_scale * 2.0);
         let gaussian_rate = gaussian.slope.abs().sqrt();
         let flat = phase.slope.eq(L::zero()) | exponential.slope.eq(L::zero()) | gaussian.slope.eq(L::zero());
         let mut fits = LaneFits {
             flags: LaneFits::flags(power.usable & !flat, velocity, width),
             lags: power.lags,
-            velocity_m_s: [velocity, phase.slope_variance.sqrt() * sounding.velocity_scale],
+            velocity_m_s: [velocity, phase.slope_variance.sqrt() * velocity_scale],
             power_db: decibels(&exponential, noise_db),
-            width_m_s: [width, exponential.slope_variance.sqrt() * sounding.width_error_scale],
+            width_m_s: [
+                width,
+                exponential.slope_variance.sqrt() * gates.each::<L>(|fit| fit.sounding.width_error_scale),
+            ],
             gaussian_power_db: decibels(&gaussian, noise_db),
             gaussian_width_m_s: [
-                gaussian_rate * sounding.gaussian_width_scale,
-                gaussian.slope_variance.sqrt() / 2.0 / gaussian_rate * sounding.gaussian_width_scale,
+                gaussian_rate * gaussian_scale,
+                gaussian.slope_variance.sqrt() / 2.0 / gaussian_rate * gaussian_scale,
             ],
             misfits: [exponential.chi_squared, gaussian.chi_squared, phase.chi_squared, L::zero()],
             cross_phase_rad: [L::zero(); 2],
             elevation_deg: [L::zero(); 3],
         };
 
-        if period.has_xcf {
-            let xcf = period.products::<L>(|lane| gates[lane].xcf);
-            let (lag0_phase, line) = phase::fit_xcf(period.mode.lags, &xcf, phase.slope, scratch);
-            let geometry = &sounding.interferometer;
-            let (measured, fitted) = (lag0_phase * geometry.phase_sign, line.intercept * geometry.phase_sign);
-            let error = line.intercept_variance.sqrt();
+        if gates.layout.has_xcf {
+            let (lag0_phase, line) = phase::fit_xcf(lags, &gates.products::<L>(true), phase.slope, scratch);
+            let geometry = Geometry(|lane| &gates.fit(lane).sounding.interferometer);
+            let sign = geometry.site().phase_sign;
+            let (measured, fitted, error) =
+                (lag0_phase * sign, line.intercept * sign, line.intercept_variance.sqrt());
             let [measured_deg, fitted_deg] = geometry.elevations_deg([measured, fitted]);
             fits.misfits[3] = line.chi_squared;
             fits.cross_phase_rad = [measured, error];
             fits.elevation_deg = [measured_deg, fitted_deg, geometry.error_deg(fitted, error)];
         }
+        let fits = fits.narrow();
         for lane in 0..L::WIDTH {
             store(lane, fits.lane(lane));
         }

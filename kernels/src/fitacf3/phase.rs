@@ -4,32 +4,32 @@
 
 use core::f64::consts::{PI, TAU};
 
+use super::Scratch;
 use super::line::{self, Line, Sums};
-use super::{Fit, Scratch};
-use crate::fitting::{Lag, Memory, Rows};
+use crate::fitting::{Lag, Memory, Products};
 use crate::lanes::{Divisor, Lanes, Mask};
 use crate::math;
 
 /// Fits a line through the origin to the ACF's phase, and leaves its weights in the scratch memory.
 #[inline(always)]
 pub(super) fn fit_acf<L: Lanes>(
-    Fit { sounding, period, .. }: &Fit<'_>,
-    acf: &Rows<'_, [f32; 2]>,
+    lags: &[Lag],
+    samples: L,
     decay_rate: L,
     scratch: &mut (impl Memory<Scratch<L>> + ?Sized),
 ) -> Line<L> {
-    let lags = period.mode.lags;
-    measure(lags, acf, scratch);
-    let samples = 2.0 * sounding.averages;
     for (index, lag) in lags.iter().enumerate() {
-        scratch[index].pending[0] = math::exp(-decay_rate.abs() * lag.time_s);
+        scratch[index].sigma = math::exp(-decay_rate.abs() * lag.time_s);
     }
+    // The divider works on the one while the other keeps the rest of the core busy.
+    let by_samples = Divisor::new(samples);
     for index in 0..lags.len() {
         let slot = &mut scratch[index];
-        let correlation = slot.pending[0];
-        let sigma = ((slot.interference * correlation.square().recip() - 1.0) / samples).sqrt();
+        let sigma = by_samples.divide_any(slot.interference * slot.sigma.square().recip() - 1.0).sqrt();
         slot.sigma = sigma.or_zero(L::zero().lt(slot.listening));
+        slot.pending = math::begin_atan2(slot.product[1], slot.product[0]);
     }
+    finish_phases(lags, scratch);
 
     let rough_slope = slope_between_neighbours(lags, scratch);
     let (mut wrapped, mut unwrapped) = (Sums::new(), Sums::new());
@@ -57,7 +57,7 @@ pub(super) fn fit_acf<L: Lanes>(
     for (index, lag) in lags.iter().enumerate() {
         let slot = &scratch[index];
         let phase = L::select(better, slot.alternative, slot.value);
-        chi_squared = chi_squared + line::misfit(phase - slope * lag.time_s, slot.sigma);
+        chi_squared = chi_squared + line::misfit(phase - slope * lag.time_s, slot.sigma, slot.variance);
     }
     Line {
         intercept: L::zero(),
@@ -72,11 +72,15 @@ pub(super) fn fit_acf<L: Lanes>(
 #[inline(always)]
 pub(super) fn fit_xcf<L: Lanes>(
     lags: &[Lag],
-    xcf: &Rows<'_, [f32; 2]>,
+    xcf: &Products<'_, L>,
     acf_slope: L,
     scratch: &mut (impl Memory<Scratch<L>> + ?Sized),
 ) -> (L, Line<L>) {
-    let lag0_phase = measure(lags, xcf, scratch);
+    for index in 0..lags.len() {
+        let (real, imaginary) = xcf.at(index);
+        scratch[index].pending = math::begin_atan2(imaginary, real);
+    }
+    let lag0_phase = finish_phases(lags, scratch);
     give_first_lag_the_seconds_weight(lags.len(), scratch);
 
     let (mut moment, mut inertia) = (L::zero(), L::zero());
@@ -97,23 +101,15 @@ pub(super) fn fit_xcf<L: Lanes>(
     let mut fit = sums.line();
     for (index, lag) in lags.iter().enumerate() {
         let slot = &scratch[index];
-        fit.chi_squared =
-            fit.chi_squared + line::misfit(slot.value - fit.intercept - fit.slope * lag.time_s, slot.sigma);
+        fit.chi_squared = fit.chi_squared
+            + line::misfit(slot.value - fit.intercept - fit.slope * lag.time_s, slot.sigma, slot.variance);
     }
     (lag0_phase, fit)
 }
 
 /// Stores the phase of each lag that was received, and returns the first lag's, received or not.
 #[inline(always)]
-fn measure<L: Lanes>(
-    lags: &[Lag],
-    products: &Rows<'_, [f32; 2]>,
-    scratch: &mut (impl Memory<Scratch<L>> + ?Sized),
-) -> L {
-    for index in 0..lags.len() {
-        let (real, imaginary) = products.at::<L>(index);
-        scratch[index].pending = math::begin_atan2(imaginary, real);
-    }
+fn finish_phases<L: Lanes>(lags: &[Lag], scratch: &mut (impl Memory<Scratch<L>> + ?Sized)) -> L {
     let mut phase = L::zero();
     for index in (0..lags.len()).rev() {
         let slot = &mut scratch[index];

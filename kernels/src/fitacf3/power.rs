@@ -2,7 +2,7 @@
 
 use super::line::{self, Line, Sums};
 use super::{Fit, Scratch};
-use crate::fitting::{Gate, Memory, Rows};
+use crate::fitting::{Gates, Memory};
 use crate::lanes::{Divisor, Lanes, Mask};
 use crate::math;
 
@@ -27,46 +27,41 @@ struct Decay<L>([Sums<L>; 2]);
 
 impl<L: Lanes> Decay<L> {
     #[inline(always)]
-    fn add(&mut self, t: f64, log_power: L, sigma: L) {
-        let variance = line::variance(sigma);
+    fn add(&mut self, t: f64, log_power: L, variance: Divisor<L>) {
         self.0[0].add(t, t * t, log_power, variance);
         self.0[1].add(t * t, t * t * t * t, log_power, variance);
     }
 }
 
-/// Fits the power, and leaves each lag's `listening` and `interference` in the scratch memory.
+/// Fits the power, and leaves each lag's `product`, `listening` and `interference` in the scratch memory.
 #[inline(always)]
-pub(super) fn fit<L: Lanes>(
-    Fit { sounding, period, .. }: &Fit<'_>,
-    gates: &[Gate<'_>],
-    acf: &Rows<'_, [f32; 2]>,
+pub(super) fn fit<'a, L: Lanes>(
+    gates: &Gates<'a, Fit<'a>>,
+    samples: L,
     scratch: &mut (impl Memory<Scratch<L>> + ?Sized),
 ) -> PowerFit<L> {
-    let lags = period.mode.lags;
-    let (lag0_power, listening) = (period.lag0_power_of::<L>(gates), period.listening::<L>(gates));
-    for pulse in 0..period.mode.pulses {
-        scratch[pulse].pulse_power = lag0_power + period.overlap_power_of::<L>(gates, pulse);
+    let (lags, lag0_power, acf) =
+        (gates.layout.mode.lags, gates.lag0_power::<L>(), gates.products::<L>(false));
+    for pulse in 0..gates.layout.mode.pulses {
+        scratch[pulse].value = lag0_power + gates.overlap_power::<L>(pulse);
     }
 
-    let has_averages = L::mask(sounding.averages > 0.0);
-    let samples = L::splat(2.0 * sounding.averages);
-    let fluctuation = lag0_power * 2.0 / samples.sqrt();
+    let (has_averages, fluctuation) = (L::zero().lt(samples), lag0_power * 2.0 / samples.sqrt());
     let log_fluctuation = math::ln(fluctuation);
     let (by_samples, by_lag0_power) = (Divisor::new(samples), Divisor::new(lag0_power));
 
     // An ACF ends at its first lag that has faded. Logarithms decide that, and none are needed past
     // the lag where every lane's power says so.
-    let (mut may_go_on, mut lags_reached) = (L::mask(true), 0);
+    let (mut may_go_on, mut lags_reached, mut word) = (L::mask(true), 0, L::zero());
     for (index, lag) in lags.iter().enumerate() {
-        let [first, second] = lag.pulses;
-        let own_share = lag0_power.square()
-            / (scratch[first as usize].pulse_power * scratch[second as usize].pulse_power);
-        let slot = &mut scratch[index];
-        slot.interference = own_share.recip();
-        slot.listening = listening.at(index);
-        let (real, imaginary) = acf.at::<L>(index);
+        let all_power = scratch[lag.pulses[0] as usize].value * scratch[lag.pulses[1] as usize].value;
+        let (own_share, slot) = (lag0_power.square() / all_power, &mut scratch[index]);
+        let estimate = all_power * by_lag0_power.reciprocal().square();
+        slot.interference = Divisor::near(own_share, estimate, L::mask(true)).reciprocal();
+        let (is_listening, (real, imaginary)) = (gates.listening(index, &mut word), acf.at(index));
+        (slot.listening, slot.product) = (L::splat(1.0).or_zero(is_listening), [real, imaginary]);
         let power = (real.square() + imaginary.square()).sqrt();
-        let measured = L::zero().lt(slot.listening) & !power.le(L::zero());
+        let measured = is_listening & !power.le(L::zero());
         let can_end = measured & has_averages & L::splat(MIN_OWN_POWER_SHARE).le(own_share);
         slot.pending[3..6].copy_from_slice(&[
             power,
@@ -111,20 +106,24 @@ pub(super) fn fit<L: Lanes>(
     // The values come from weights in power, and their errors from weights in log power.
     let (mut values, mut errors) = (Decay([Sums::new(); 2]), Decay([Sums::new(); 2]));
     for (index, lag) in lags[..lags_reached].iter().enumerate() {
-        values.add(lag.time_s, scratch[index].value, scratch[index].sigma);
+        let slot = &mut scratch[index];
+        slot.variance = line::variance(slot.sigma);
+        values.add(lag.time_s, slot.value, slot.variance);
     }
     for (index, lag) in lags[..lags_reached].iter().enumerate() {
-        errors.add(lag.time_s, L::zero(), scratch[index].alternative);
+        let Scratch { alternative: sigma, variance, pending, .. } = &scratch[index];
+        let estimate = variance.reciprocal() * pending[3].square();
+        errors.add(lag.time_s, L::zero(), Divisor::near(sigma.square(), estimate, line::counts(*sigma)));
     }
 
     let mut exponential = with_errors(values.0[0].line(), errors.0[0].line());
     let mut gaussian = with_errors(values.0[1].line(), errors.0[1].line());
     for (index, lag) in lags[..lags_reached].iter().enumerate() {
-        let (t, log_power, sigma) = (lag.time_s, scratch[index].value, scratch[index].sigma);
+        let (t, Scratch { value: log_power, sigma, variance, .. }) = (lag.time_s, scratch[index]);
         let residual = log_power - exponential.intercept - exponential.slope * t;
-        exponential.chi_squared = exponential.chi_squared + line::misfit(residual, sigma);
+        exponential.chi_squared = exponential.chi_squared + line::misfit(residual, sigma, variance);
         let residual = log_power - gaussian.intercept - gaussian.slope * t * t;
-        gaussian.chi_squared = gaussian.chi_squared + line::misfit(residual, sigma);
+        gaussian.chi_squared = gaussian.chi_squared + line::misfit(residual, sigma, variance);
     }
     let usable = !has_averages | (L::splat(MIN_LAGS).le(count) & varies);
     PowerFit { exponential, gaussian, lags: count, usable }

@@ -64,14 +64,31 @@ impl Interferometer {
     pub const IN_LINE: u64 = 1;
     /// Its variant for Goose Bay.
     pub const GOOSE_BAY: u64 = 2;
+}
+
+/// Each lane's view of one interferometer, given the lane's number.
+pub(crate) struct Geometry<F>(pub F);
+
+impl<'a, F: Fn(usize) -> &'a Interferometer> Geometry<F> {
+    /// For what depends on the radar alone.
+    #[inline(always)]
+    pub fn site(&self) -> &'a Interferometer {
+        self.0(0)
+    }
 
     #[inline(always)]
-    pub(crate) fn elevations_deg<L: Lanes, const N: usize>(&self, mut phases_rad: [L; N]) -> [L; N] {
+    fn each<L: Lanes>(&self, value: impl Fn(&Interferometer) -> f64) -> L {
+        L::from_fn(|lane| value(self.0(lane)))
+    }
+
+    #[inline(always)]
+    pub fn elevations_deg<L: Lanes, const N: usize>(&self, mut phases_rad: [L; N]) -> [L; N] {
+        let extreme = self.each(|view| view.extreme_phase_rad);
         for value in &mut phases_rad {
-            let angle_rad = match self.formula {
-                Self::SHEPHERD => self.shepherd_rad(*value),
-                Self::IN_LINE => self.in_line_rad(*value),
-                _ => self.goose_bay_rad(*value),
+            let angle_rad = match self.site().formula {
+                Interferometer::SHEPHERD => self.shepherd_rad(*value, extreme),
+                Interferometer::IN_LINE => self.in_line_rad(*value, extreme),
+                _ => self.goose_bay_rad(*value, extreme),
             };
             *value = angle_rad * 180.0 / PI;
         }
@@ -79,39 +96,41 @@ impl Interferometer {
     }
 
     #[inline(always)]
-    fn shepherd_rad<L: Lanes>(&self, phase_rad: L) -> L {
-        let (y, z) = (self.ahead_m, self.above_m);
-        let turns = (L::splat(self.extreme_phase_rad) - phase_rad) / TAU;
+    fn shepherd_rad<L: Lanes>(&self, phase_rad: L, extreme: L) -> L {
+        let (y, z) = (self.site().ahead_m, self.site().above_m);
+        let turns = (extreme - phase_rad) / TAU;
         let turns = if y > 0.0 { turns.floor() } else { -(-turns).floor() };
-        let path = ((phase_rad + turns * TAU) / self.angular_frequency_rad_s + self.delay_s) * LIGHT_M_S
-            - self.sideways_path_m;
-        let span_squared = y * y + z * z;
-        let level_squared = y * y * self.beam_cosine * self.beam_cosine;
+        let time_s = (phase_rad + turns * TAU) / self.each::<L>(|view| view.angular_frequency_rad_s);
+        let path = (time_s + self.each::<L>(|view| view.delay_s)) * LIGHT_M_S
+            - self.each::<L>(|view| view.sideways_path_m);
+        let (span_squared, beam_cosine) = (y * y + z * z, self.each::<L>(|view| view.beam_cosine));
+        let level_squared = beam_cosine * (y * y) * beam_cosine;
         let root = (path.square() * z * z - (path.square() - level_squared) * span_squared).sqrt();
         math::asin((path * z + root) / span_squared)
     }
 
     /// The phase of the path difference, and the squared sine of the elevation, for arrays in line.
     #[inline(always)]
-    fn in_line<L: Lanes>(&self, phase_rad: L, extreme_phase_rad: f64, beam_cosine: f64) -> (L, L) {
-        let unwrapped = phase_rad + ((L::splat(extreme_phase_rad) - phase_rad) / TAU).floor() * TAU;
-        let phase = if self.ahead_m > 0.0 { unwrapped } else { unwrapped + TAU } - self.cable_phase_rad;
-        (phase, L::splat(beam_cosine * beam_cosine) - (phase / self.separation_rad).square())
+    fn in_line<L: Lanes>(&self, phase_rad: L, extreme: L, beam_cosine: L) -> (L, L) {
+        let unwrapped = phase_rad + ((extreme - phase_rad) / TAU).floor() * TAU;
+        let unwrapped = if self.site().ahead_m > 0.0 { unwrapped } else { unwrapped + TAU };
+        let phase = unwrapped - self.each::<L>(|view| view.cable_phase_rad);
+        (phase, beam_cosine.square() - (phase / self.each::<L>(|view| view.separation_rad)).square())
     }
 
     #[inline(always)]
-    fn in_line_rad<L: Lanes>(&self, phase_rad: L) -> L {
-        let (_, sine_squared) = self.in_line(phase_rad, self.extreme_phase_rad, self.beam_cosine);
-        L::select(is_impossible(sine_squared), L::splat(-self.tilt_rad), math::asin(sine_squared.sqrt()))
-            + self.tilt_rad
+    fn in_line_rad<L: Lanes>(&self, phase_rad: L, extreme: L) -> L {
+        let (_, sine_squared) = self.in_line(phase_rad, extreme, self.each(|view| view.beam_cosine));
+        let tilt_rad = self.site().tilt_rad;
+        L::select(is_impossible(sine_squared), L::splat(-tilt_rad), math::asin(sine_squared.sqrt()))
+            + tilt_rad
     }
 
     #[inline(always)]
-    fn goose_bay_rad<L: Lanes>(&self, phase_rad: L) -> L {
+    fn goose_bay_rad<L: Lanes>(&self, phase_rad: L, extreme: L) -> L {
         const MOST_TURNS: usize = 10;
-        let GooseBay { turns_rad, skew_cosine, sines, beam_term } = self.goose_bay;
-        let (extreme, turn) = (L::splat(self.extreme_phase_rad), L::splat(TAU));
-        let mut phase = phase_rad - turns_rad;
+        let (skew_cosine, turn) = (self.site().goose_bay.skew_cosine, L::splat(TAU));
+        let mut phase = phase_rad - self.each::<L>(|view| view.goose_bay.turns_rad);
         phase = phase - turn.or_zero(extreme.lt(phase));
         phase = phase + turn.or_zero(phase.lt(extreme - TAU));
 
@@ -122,24 +141,28 @@ impl Interferometer {
             if !searching.any() {
                 break;
             }
-            let (cosine, skew) = (
-                (phase - self.cable_phase_rad) / self.separation_rad * skew_cosine,
-                skew_cosine * skew_cosine,
-            );
-            let found = L::splat(1.0) - cosine.square() / skew - beam_term - cosine * 2.0 * sines / skew;
+            let path = phase - self.each::<L>(|view| view.cable_phase_rad);
+            let (cosine, skew) =
+                (path / self.each::<L>(|view| view.separation_rad) * skew_cosine, skew_cosine * skew_cosine);
+            let found = L::splat(1.0)
+                - cosine.square() / skew
+                - self.each::<L>(|view| view.goose_bay.beam_term)
+                - cosine * 2.0 * self.each::<L>(|view| view.goose_bay.sines) / skew;
             sine_squared = L::select(searching, found, sine_squared);
             (searching, phase) = (searching & is_impossible(found), phase - TAU);
         }
-        math::asin(sine_squared.sqrt()) + self.tilt_rad
+        math::asin(sine_squared.sqrt()) + self.site().tilt_rad
     }
 
     /// FITACF 3's error of an elevation, whatever the formula.
     #[inline(always)]
-    pub(crate) fn error_deg<L: Lanes>(&self, phase_rad: L, phase_error_rad: L) -> L {
+    pub fn error_deg<L: Lanes>(&self, phase_rad: L, phase_error_rad: L) -> L {
+        let extreme = self.each(|view| view.error_extreme_phase_rad);
         let (phase, sine_squared) =
-            self.in_line(phase_rad, self.error_extreme_phase_rad, self.error_beam_cosine);
-        let gradient =
-            phase / self.separation_squared / (sine_squared * (L::splat(1.0) - sine_squared)).sqrt();
+            self.in_line(phase_rad, extreme, self.each(|view| view.error_beam_cosine));
+        let gradient = phase
+            / self.each::<L>(|view| view.separation_squared)
+            / (sine_squared * (L::splat(1.0) - sine_squared)).sqrt();
         phase_error_rad * (180.0 / PI) * gradient.abs()
     }
 }

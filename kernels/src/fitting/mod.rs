@@ -3,13 +3,16 @@
 use core::ops::IndexMut;
 
 use crate::lanes::{Lanes, MAX_WIDTH};
-use crate::narrow;
 
 pub mod batch;
 mod elevation;
+mod gates;
 mod noise;
 
+pub(crate) use elevation::Geometry;
 pub use elevation::{GooseBay, Interferometer};
+pub use gates::Gate;
+pub(crate) use gates::{Gates, Products};
 pub use noise::quiet_power;
 
 plain_data! {
@@ -61,6 +64,9 @@ pub const FITTED: u16 = 1;
 /// [`GateFit::flags`]: the echo is slow and narrow enough to come from the ground.
 pub const GROUND: u16 = 2;
 
+/// The lags in a word of [`Mode::listening`].
+pub const WORD_BITS: usize = u32::BITS as usize;
+
 /// The pulse sequence and range gates that a radar is using.
 #[derive(Clone, Copy, Debug)]
 pub struct Mode<'a> {
@@ -70,19 +76,9 @@ pub struct Mode<'a> {
     pub lags: &'a [Lag],
     /// The overlaps, in the order in which they are summed.
     pub overlaps: &'a [Overlap],
-    /// For each gate and lag, 1 if the receiver was listening for both samples and 0 if not.
-    pub listening: &'a [f32],
-}
-
-/// One gate's number and lag products, as real and imaginary parts.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Gate<'a> {
-    /// The gate's number.
-    pub number: usize,
-    /// The autocorrelation function.
-    pub acf: &'a [[f32; 2]],
-    /// The cross-correlation function.
-    pub xcf: &'a [[f32; 2]],
+    /// For each gate, a bit for each lag that is set if the receiver was listening for both samples.
+    /// The gate's words start with the first lag's, in the lowest bit.
+    pub listening: &'a [u32],
 }
 
 /// One integration period, ready to have its gates fitted.
@@ -96,8 +92,14 @@ pub struct Period<'a> {
     pub overlap_power: &'a [f64],
     /// Whether to fit the cross-correlations.
     pub has_xcf: bool,
-    /// The distance between a gate's lag products: 1 if they are stored gate by gate.
-    pub lag_stride: usize,
+}
+
+impl Period<'_> {
+    /// The distance between a gate's lag products. A GPU keeps them lag by lag, and the CPU gate by gate.
+    #[inline(always)]
+    pub(crate) fn lag_stride(&self) -> usize {
+        if cfg!(target_arch = "nvptx64") { self.lag0_power.len() } else { 1 }
+    }
 }
 
 impl Mode<'_> {
@@ -105,6 +107,17 @@ impl Mode<'_> {
     #[inline(always)]
     pub fn scratch_len(&self) -> usize {
         self.lags.len().max(self.pulses + 1)
+    }
+
+    /// Whether a gate's samples for a lag were both received.
+    #[inline(always)]
+    pub fn is_listening(&self, gate: usize, lag: usize) -> bool {
+        self.listening_word(gate, lag) >> (lag % WORD_BITS) & 1 == 1
+    }
+
+    #[inline(always)]
+    fn listening_word(&self, gate: usize, lag: usize) -> u32 {
+        self.listening[gate * self.lags.len().div_ceil(WORD_BITS) + lag / WORD_BITS]
     }
 
     /// Adds up a [`Period::overlap_power`], which starts as zeros.
@@ -120,66 +133,10 @@ impl Mode<'_> {
     }
 }
 
-impl<'a> Period<'a> {
-    #[inline(always)]
-    pub(crate) fn lag0_power_of<L: Lanes>(&self, gates: &[Gate<'_>]) -> L {
-        L::from_fn(|lane| self.lag0_power[gates[lane].number])
-    }
-
-    #[inline(always)]
-    pub(crate) fn overlap_power_of<L: Lanes>(&self, gates: &[Gate<'_>], pulse: usize) -> L {
-        L::from_fn(|lane| self.overlap_power[pulse * self.lag0_power.len() + gates[lane].number])
-    }
-
-    #[inline(always)]
-    pub(crate) fn listening<L: Lanes>(&self, gates: &[Gate<'_>]) -> Rows<'a, f32> {
-        let Mode { lags, listening, .. } = self.mode;
-        Rows::new::<L>(lags.len(), 1, |lane| &listening[gates[lane].number * lags.len()..])
-    }
-
-    #[inline(always)]
-    pub(crate) fn products<'b, L: Lanes>(&self, row: impl Fn(usize) -> &'b [[f32; 2]]) -> Rows<'b, [f32; 2]> {
-        Rows::new::<L>(self.mode.lags.len(), self.lag_stride, row)
-    }
-}
-
 /// Memory for [`Mode::scratch_len`] values of a fitter's working memory.
 pub trait Memory<T>: IndexMut<usize, Output = T> {}
 
 impl<T, M: IndexMut<usize, Output = T> + ?Sized> Memory<T> for M {}
-
-/// One row of per-lag values for each lane.
-pub(crate) struct Rows<'a, T> {
-    rows: [&'a [T]; MAX_WIDTH],
-    stride: usize,
-}
-
-impl<'a, T> Rows<'a, T> {
-    #[inline(always)]
-    fn new<L: Lanes>(lags: usize, stride: usize, row: impl Fn(usize) -> &'a [T]) -> Self {
-        let mut rows = [&[][..]; MAX_WIDTH];
-        for (lane, slot) in rows.iter_mut().enumerate().take(L::WIDTH) {
-            *slot = &row(lane)[..lags * stride];
-        }
-        Self { rows, stride }
-    }
-}
-
-impl Rows<'_, [f32; 2]> {
-    /// The real and imaginary parts at one lag.
-    #[inline(always)]
-    pub fn at<L: Lanes>(&self, lag: usize) -> (L, L) {
-        let at = lag * self.stride;
-        (L::from_fn(|lane| self.rows[lane][at][0].into()), L::from_fn(|lane| self.rows[lane][at][1].into()))
-    }
-}
-
-impl Rows<'_, f32> {
-    #[inline(always)]
-    pub fn at<L: Lanes>(&self, lag: usize) -> L {
-        L::from_fn(|lane| self.rows[lane][lag].into())
-    }
-}
 
 /// The fits of as many gates as there are lanes, before they are narrowed to [`GateFit`]s.
 #[derive(Clone, Copy)]
@@ -205,27 +162,55 @@ impl<L: Lanes> LaneFits<L> {
     }
 
     #[inline(always)]
+    pub fn narrow(&self) -> LaneFits<[f32; MAX_WIDTH]> {
+        let [flags, lags] = narrow_all(&[self.flags, self.lags]);
+        LaneFits {
+            flags,
+            lags,
+            velocity_m_s: narrow_all(&self.velocity_m_s),
+            power_db: narrow_all(&self.power_db),
+            width_m_s: narrow_all(&self.width_m_s),
+            gaussian_power_db: narrow_all(&self.gaussian_power_db),
+            gaussian_width_m_s: narrow_all(&self.gaussian_width_m_s),
+            misfits: narrow_all(&self.misfits),
+            cross_phase_rad: narrow_all(&self.cross_phase_rad),
+            elevation_deg: narrow_all(&self.elevation_deg),
+        }
+    }
+}
+
+impl LaneFits<[f32; MAX_WIDTH]> {
+    #[inline(always)]
     pub fn lane(&self, lane: usize) -> GateFit {
         GateFit {
-            flags: self.flags.lane(lane) as u16,
-            lags: self.lags.lane(lane) as u16,
-            velocity_m_s: narrow_lane(&self.velocity_m_s, lane),
-            power_db: narrow_lane(&self.power_db, lane),
-            width_m_s: narrow_lane(&self.width_m_s, lane),
-            gaussian_power_db: narrow_lane(&self.gaussian_power_db, lane),
-            gaussian_width_m_s: narrow_lane(&self.gaussian_width_m_s, lane),
-            misfits: narrow_lane(&self.misfits, lane),
-            cross_phase_rad: narrow_lane(&self.cross_phase_rad, lane),
-            elevation_deg: narrow_lane(&self.elevation_deg, lane),
+            flags: self.flags[lane] as u16,
+            lags: self.lags[lane] as u16,
+            velocity_m_s: pick(&self.velocity_m_s, lane),
+            power_db: pick(&self.power_db, lane),
+            width_m_s: pick(&self.width_m_s, lane),
+            gaussian_power_db: pick(&self.gaussian_power_db, lane),
+            gaussian_width_m_s: pick(&self.gaussian_width_m_s, lane),
+            misfits: pick(&self.misfits, lane),
+            cross_phase_rad: pick(&self.cross_phase_rad, lane),
+            elevation_deg: pick(&self.elevation_deg, lane),
         }
     }
 }
 
 #[inline(always)]
-fn narrow_lane<L: Lanes, const N: usize>(values: &[L; N], lane: usize) -> [f32; N] {
-    let mut narrowed = [0.0; N];
-    for (single, value) in narrowed.iter_mut().zip(values) {
-        *single = narrow(value.lane(lane));
+fn narrow_all<L: Lanes, const N: usize>(values: &[L; N]) -> [[f32; MAX_WIDTH]; N] {
+    let mut narrowed = [[0.0; MAX_WIDTH]; N];
+    for index in 0..N {
+        narrowed[index] = values[index].narrow();
     }
     narrowed
+}
+
+#[inline(always)]
+fn pick<const N: usize>(values: &[[f32; MAX_WIDTH]; N], lane: usize) -> [f32; N] {
+    let mut picked = [0.0; N];
+    for index in 0..N {
+        picked[index] = values[index][lane];
+    }
+    picked
 }

@@ -21,7 +21,7 @@ macro_rules! entry_point {
             soundings: Input<$fitter::Sounding>,
             lags: Input<Lag>,
             overlaps: Input<Overlap>,
-            listening: Input<f32>,
+            listening: Input<u32>,
             lag0_power: Input<f32>,
             rows: Input<u16>,
             products: Input<[f32; 2]>,
@@ -67,12 +67,12 @@ unsafe fn fitacf3_period(
     scratch: &mut Interleaved<fitacf3::Scratch<f64>>,
     results: Results,
 ) -> f64 {
-    let fit = fitacf3::Fit::new(sounding, staged.period);
+    let fit = fitacf3::Fit::new(*sounding, staged.period);
     for gate in thread::block_stride(staged.period.lag0_power.len()) {
         // SAFETY: the gate is this thread's.
         let result = unsafe { results.begin(gate, fit.lag0_power_db(staged.period.lag0_power[gate])) };
         if fit.is_candidate(gate) {
-            fit.gates::<f64>(&[staged.gate(gate)], scratch, |_, acf| *result = acf);
+            fitacf3::Fit::gates::<f64>(&[staged.gate(&fit, gate)], scratch, |_, acf| *result = acf);
         }
     }
     fit.noise
@@ -87,14 +87,16 @@ unsafe fn fitacf2_period(
     scratch: &mut Interleaved<fitacf2::Scratch<f64>>,
     results: Results,
 ) -> f64 {
-    let fit = fitacf2::Fit::new(sounding, staged.period, |gate| staged.gate(gate).acf);
+    let fit = fitacf2::Fit::new(*sounding, staged.period, |gate| &staged.acf[gate..]);
     for gate in thread::block_stride(staged.period.lag0_power.len()) {
         let power_db = fit.lag0_power_db(staged.period.lag0_power[gate]);
         // SAFETY: the gate is this thread's.
         let (result, cross) =
             unsafe { (results.begin(gate, power_db), results.cross_fits.at(results.first + gate)) };
-        if fit.is_candidate(staged.gate(gate).acf) {
-            fit.gates::<f64>(&[staged.gate(gate)], scratch, |_, [acf, xcf]| (*result, *cross) = (acf, xcf));
+        if fit.is_candidate(&staged.acf[gate..]) {
+            fitacf2::Fit::gates::<f64>(&[staged.gate(&fit, gate)], scratch, |_, [acf, xcf]| {
+                (*result, *cross) = (acf, xcf)
+            });
         }
     }
     fit.noise
@@ -104,7 +106,7 @@ unsafe fn fitacf2_period(
 struct Batch {
     lags: Input<Lag>,
     overlaps: Input<Overlap>,
-    listening: Input<f32>,
+    listening: Input<u32>,
     lag0_power: Input<f32>,
     rows: Input<u16>,
     products: Input<[f32; 2]>,
@@ -165,7 +167,6 @@ impl Batch {
                 lag0_power: self.powers.view(powers..sums),
                 overlap_power: self.powers.view(sums..sums + (mode.pulses + 1) * gates),
                 has_xcf: place.has_xcf != 0,
-                lag_stride: gates,
             };
             Staged { period, acf: self.by_lag.view(acf..xcf), xcf: self.by_lag.view(xcf..2 * xcf - acf) }
         }
@@ -174,8 +175,8 @@ impl Batch {
 
 impl Staged<'_> {
     #[inline(always)]
-    fn gate(&self, number: usize) -> Gate<'_> {
-        Gate { number, acf: &self.acf[number..], xcf: &self.xcf[number..] }
+    fn gate<'a, F>(&'a self, fit: &'a F, number: usize) -> Gate<'a, F> {
+        Gate { fit, number, acf: &self.acf[number..], xcf: &self.xcf[number..] }
     }
 }
 

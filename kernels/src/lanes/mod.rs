@@ -23,6 +23,8 @@ pub const MAX_WIDTH: usize = 8;
 pub const COUNTED: usize = 32;
 
 const SIGN_BIT: u64 = 1 << 63;
+/// Adding this rounds a smaller number to a whole one.
+pub(crate) const NO_FRACTION_BITS: f64 = (3u64 << 51) as f64;
 
 /// One truth value for each lane.
 pub trait Mask: Copy + BitAnd<Output = Self> + BitOr<Output = Self> + Not<Output = Self> {
@@ -86,6 +88,16 @@ pub trait Lanes:
     /// many of these as of `f64`.
     fn count_less(values: &[f32; COUNTED], count: usize) -> [u32; COUNTED];
 
+    /// Each lane as [`narrow`](crate::narrow) stores it, and then zeros.
+    #[inline(always)]
+    fn narrow(self) -> [f32; MAX_WIDTH] {
+        let mut singles = [0.0; MAX_WIDTH];
+        for (lane, single) in singles.iter_mut().enumerate().take(Self::WIDTH) {
+            *single = crate::narrow(self.lane(lane));
+        }
+        singles
+    }
+
     /// The value with these bits in every lane.
     #[inline(always)]
     fn splat_bits(bits: u64) -> Self {
@@ -143,7 +155,6 @@ pub trait Lanes:
     /// The nearest whole number, ties to even, for magnitudes below 2^51.
     #[inline(always)]
     fn nearest(self) -> Self {
-        const NO_FRACTION_BITS: f64 = (3u64 << 51) as f64;
         self + NO_FRACTION_BITS - NO_FRACTION_BITS
     }
 

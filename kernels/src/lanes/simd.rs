@@ -104,6 +104,10 @@ impl<T: Task> WithSimd for Vectorized<T> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, _: S) -> T::Output {
+        // Without an aligned local, the vectors on the stack would straddle cache lines.
+        #[repr(align(64))]
+        struct CacheLine(#[allow(dead_code, reason = "it only gives the local a size")] u8);
+        core::hint::black_box(&CacheLine(core::hint::black_box(0)));
         self.0.run::<Vector<S>>()
     }
 }

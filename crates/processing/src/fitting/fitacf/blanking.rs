@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use superdarn_core::records::Sounding;
+use superdarn_kernels::fitting::WORD_BITS;
 
 use super::Version;
 use super::mode::{pulse_pairs, samples_per_lag_unit};
 
-/// For each gate and lag, 1 if both its samples were received and 0 if not.
-pub fn listening(version: Version, sounding: &Sounding) -> Vec<f32> {
+/// For each gate and lag, a bit that is set if both its samples were received.
+pub fn listening(version: Version, sounding: &Sounding) -> Vec<u32> {
     let (gates, lags, blanked) =
         (i64::from(sounding.gates), sounding.lags as usize, blanked_samples(version, sounding));
     // RST quirk (`FitACFCkRng`): version 2.5 stops looking at the first blanked sample after a lag's
@@ -16,7 +17,8 @@ pub fn listening(version: Version, sounding: &Sounding) -> Vec<f32> {
     let is_missed = |sample: i64, second: i64| {
         version == Version::Two && blanked.iter().any(|run| run.start.max(second + 1) < run.end.min(sample))
     };
-    let mut listening = vec![1.0; gates as usize * lags];
+    let words = lags.div_ceil(WORD_BITS);
+    let mut listening = vec![!0; gates as usize * words];
     for (lag, pair) in pulse_pairs(sounding).enumerate() {
         let pair @ [_, second] = pair.map(|time| i64::from(time) * samples_per_lag_unit(version, sounding));
         for (first_sample, run) in
@@ -24,13 +26,13 @@ pub fn listening(version: Version, sounding: &Sounding) -> Vec<f32> {
         {
             for gate in (run.start - first_sample).max(0)..(run.end - first_sample).min(gates) {
                 if first_sample <= second || !is_missed(first_sample + gate, second + gate) {
-                    listening[gate as usize * lags + lag] = 0.0;
+                    listening[gate as usize * words + lag / WORD_BITS] &= !(1 << (lag % WORD_BITS));
                 }
             }
         }
     }
     if version == Version::Two && has_faulty_lag(sounding) {
-        listening.iter_mut().skip(13).step_by(lags).for_each(|flag| *flag = 0.0);
+        listening.iter_mut().for_each(|word| *word &= !(1 << 13));
     }
     listening
 }
@@ -120,7 +122,7 @@ mod tests {
     fn version_2_leaves_out_lag_13_of_17_before_1993() {
         let mut sounding = two_pulses();
         (sounding.gates, sounding.lags, sounding.time.year) = (1, 17, 1992);
-        let lost = |version| listening(version, &sounding).iter().position(|&flag| flag == 0.0);
-        assert_eq!((lost(Version::Two), lost(Version::Three)), (Some(13), None));
+        let lost = |version| listening(version, &sounding)[0].trailing_ones();
+        assert_eq!((lost(Version::Two), lost(Version::Three)), (13, u32::BITS));
     }
 }

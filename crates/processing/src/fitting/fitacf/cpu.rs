@@ -1,11 +1,12 @@
-//! FITACF on the CPU: a record at a time, with its strong gates packed into SIMD lanes.
+//! FITACF on the CPU: the strong gates of a batch's records, packed into SIMD lanes.
 
 use superdarn_core::records::{Complex32, Rawacf};
-use superdarn_kernels::fitting::batch::NO_ROW;
-use superdarn_kernels::fitting::{Gate, Mode, Period};
+use superdarn_kernels::fitting::batch::{ModePlace, NO_ROW};
+use superdarn_kernels::fitting::{Gate, Period};
 use superdarn_kernels::lanes::{Lanes, MAX_WIDTH, Task};
 use superdarn_kernels::{fitacf2, fitacf3, narrow};
 
+use super::mode::Modes;
 use super::{Job, Version, Workspace, constants, record};
 use crate::fitting::products::find_rows;
 
@@ -16,30 +17,38 @@ impl Task for Three<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let Self(Job { station, records, fits }, Workspace { modes, noise_biases }) = self;
-        let (zeros, mut staged) = (zeros(records), Staged::default());
-        let (mut scratch, mut gates) = (Vec::new(), Vec::new());
-        for (raw, record) in records.iter().zip(fits) {
+        let Self(Job { station, records, fits }, Workspace { modes, noise_biases, staged }) = self;
+        let batch = Batch::new(Version::Three, records, modes, staged);
+        let mut periods = Vec::with_capacity(records.len());
+        for (index, (raw, record)) in records.iter().zip(&mut *fits).enumerate() {
             let sounding = constants::for_version_3(station, &raw.sounding, noise_biases);
-            let mode = modes.get(Version::Three, &raw.sounding);
-            staged.fill(raw, mode, f64::from);
-            let fit = fitacf3::Fit::new(&sounding, staged.period(raw, mode));
+            let fit = fitacf3::Fit::new(sounding, batch.period(index));
             record.sky_noise = narrow(fit.noise);
-            for powers in staged.lag0_power.chunks_exact(L::WIDTH) {
-                push_lanes(&mut record.lag0_power_db, fit.lag0_power_db(L::from_fn(|lane| powers[lane])));
+            for powers in batch.staged[index].lag0_power.chunks_exact(L::WIDTH) {
+                let powers_db = fit.lag0_power_db(L::from_fn(|lane| powers[lane]));
+                record.lag0_power_db.extend_from_slice(&powers_db.narrow()[..L::WIDTH]);
             }
-            record.lag0_power_db.truncate(staged.rows.len());
+            record.lag0_power_db.truncate(raw.sounding.gates as usize);
+            periods.push(fit);
+        }
 
-            // A gate with no lag products has too few lags, unless nothing is being rejected.
-            let has_lags = |gate: usize| staged.rows[gate] != NO_ROW || sounding.averages <= 0.0;
-            let candidates = (0..staged.rows.len()).filter(|&gate| fit.is_candidate(gate) && has_lags(gate));
-            gates.clear();
-            gates.extend(candidates.map(|gate| staged.gate(raw, gate, &zeros)));
-            scratch.resize(mode.scratch_len().max(scratch.len()), fitacf3::Scratch::<L>::default());
-            for (count, gates) in vectors::<L>(&mut gates) {
-                fit.gates::<L>(gates, &mut scratch[..], |lane, result| {
-                    if lane < count {
-                        record::add_gate(record, gates[lane].number, &result, None);
+        let (mut scratch, mut queue) =
+            (vec![fitacf3::Scratch::<L>::default(); batch.scratch_len()], Queue::new());
+        for group in batch.groups() {
+            queue.clear();
+            for index in group {
+                let (fit, is_averaged) = (&periods[index], records[index].sounding.averages > 0);
+                for (number, &row) in batch.staged[index].rows.iter().enumerate() {
+                    // A gate with no lag products has too few lags, unless nothing is being rejected.
+                    if fit.is_candidate(number) && (row != NO_ROW || !is_averaged) {
+                        queue.push(index, batch.gate(index, fit, number));
+                    }
+                }
+            }
+            for (owners, gates) in queue.vectors::<L>() {
+                fitacf3::Fit::gates::<L>(gates, &mut scratch[..], |lane, result| {
+                    if let Some(&owner) = owners.get(lane) {
+                        record::add_gate(&mut fits[owner], gates[lane].number, &result, None);
                     }
                 });
             }
@@ -54,34 +63,45 @@ impl Task for Two<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self) {
-        let Self(Job { station, records, fits }, Workspace { modes, .. }) = self;
-        let (zeros, mut staged) = (zeros(records), Staged::default());
-        let (mut scratch, mut candidates, mut gates) = (Vec::new(), Vec::new(), Vec::new());
-        for (raw, record) in records.iter().zip(fits) {
-            let (sounding, mode) =
-                (constants::for_version_2(station, &raw.sounding), modes.get(Version::Two, &raw.sounding));
-            staged.fill(raw, mode, fitacf2::whole);
-            candidates.clear();
-            candidates.extend((0..staged.rows.len()).map(|gate| staged.gate(raw, gate, &zeros)));
-            let fit = fitacf2::Fit::new(&sounding, staged.period(raw, mode), |gate| candidates[gate].acf);
+        let Self(Job { station, records, fits }, Workspace { modes, staged, .. }) = self;
+        let batch = Batch::new(Version::Two, records, modes, staged);
+        let mut periods = Vec::with_capacity(records.len());
+        for (index, (raw, record)) in records.iter().zip(&mut *fits).enumerate() {
+            let sounding = constants::for_version_2(station, &raw.sounding);
+            let fit =
+                fitacf2::Fit::new(sounding, batch.period(index), |gate| batch.row(index, &raw.acf, gate));
             record.sky_noise = narrow(fit.noise);
-            for powers in staged.lag0_power.chunks_exact(L::WIDTH) {
-                push_lanes(&mut record.lag0_power_db, fit.lag0_power_db(L::from_fn(|lane| powers[lane])));
+            for powers in batch.staged[index].lag0_power.chunks_exact(L::WIDTH) {
+                let powers_db = fit.lag0_power_db(L::from_fn(|lane| powers[lane]));
+                record.lag0_power_db.extend_from_slice(&powers_db.narrow()[..L::WIDTH]);
             }
-            record.lag0_power_db.truncate(staged.rows.len());
+            record.lag0_power_db.truncate(raw.sounding.gates as usize);
+            periods.push(fit);
+        }
 
-            // Most gates of noise are strong enough, and fail only by their lags.
-            candidates.retain(|gate| fit.is_candidate(gate.acf));
-            scratch.resize(mode.scratch_len().max(scratch.len()), fitacf2::Scratch::<L>::default());
-            gates.clear();
-            for (count, candidates) in vectors::<L>(&mut candidates) {
-                let passes = fit.screen::<L>(candidates, &mut scratch[..]);
-                gates.extend((0..count).filter(|&lane| passes.lane(lane) > 0.0).map(|lane| candidates[lane]));
+        let mut scratch = vec![fitacf2::Scratch::<L>::default(); batch.scratch_len()];
+        let (mut candidates, mut queue) = (Queue::new(), Queue::new());
+        for group in batch.groups() {
+            candidates.clear();
+            for index in group {
+                for number in 0..batch.staged[index].rows.len() {
+                    if periods[index].is_candidate(batch.row(index, &records[index].acf, number)) {
+                        candidates.push(index, batch.gate(index, &periods[index], number));
+                    }
+                }
             }
-            for (count, gates) in vectors::<L>(&mut gates) {
-                fit.gates::<L>(gates, &mut scratch[..], |lane, [acf, xcf]| {
-                    if lane < count {
-                        record::add_gate(record, gates[lane].number, &acf, Some(&xcf));
+            // Most gates of noise are strong enough, and fail only by their lags.
+            queue.clear();
+            for (owners, gates) in candidates.vectors::<L>() {
+                let passes = fitacf2::Fit::screen::<L>(gates, &mut scratch[..]);
+                for lane in (0..owners.len()).filter(|&lane| passes.lane(lane) > 0.0) {
+                    queue.push(owners[lane], gates[lane]);
+                }
+            }
+            for (owners, gates) in queue.vectors::<L>() {
+                fitacf2::Fit::gates::<L>(gates, &mut scratch[..], |lane, [acf, xcf]| {
+                    if let Some(&owner) = owners.get(lane) {
+                        record::add_gate(&mut fits[owner], gates[lane].number, &acf, Some(&xcf));
                     }
                 });
             }
@@ -89,64 +109,113 @@ impl Task for Two<'_> {
     }
 }
 
-/// The arrays that a fit reads besides the lag products, reused from record to record.
+/// The arrays that a record's fit reads besides its lag products. They are reused.
 #[derive(Default)]
-struct Staged {
+pub struct Staged {
+    /// The mode, and whether there are XCFs. Gates can share a vector if this is the same.
+    layout: (ModePlace, bool),
     /// Padded to whole vectors.
     lag0_power: Vec<f64>,
     overlap_power: Vec<f64>,
     rows: Vec<u16>,
 }
 
-impl Staged {
+struct Batch<'a> {
+    records: &'a [Rawacf],
+    staged: &'a [Staged],
+    modes: &'a Modes,
+    /// The lag products of a gate that has none.
+    zeros: Vec<[f32; 2]>,
+}
+
+impl<'a> Batch<'a> {
     #[inline(always)]
-    fn fill(&mut self, raw: &Rawacf, mode: Mode<'_>, convert: impl Fn(f32) -> f64) {
-        let gates = raw.sounding.gates as usize;
-        self.lag0_power.resize(gates.next_multiple_of(MAX_WIDTH), 0.0);
-        for (slot, &power) in self.lag0_power.iter_mut().zip(&raw.lag0_power) {
-            *slot = convert(power);
+    fn new(version: Version, records: &'a [Rawacf], modes: &'a mut Modes, all: &'a mut Vec<Staged>) -> Self {
+        all.resize_with(records.len().max(all.len()), Staged::default);
+        for (raw, staged) in records.iter().zip(&mut *all) {
+            staged.layout = (modes.place(version, &raw.sounding), raw.sounding.xcf_flag != 0);
+            let (mode, gates) = (modes.at(staged.layout.0), raw.sounding.gates as usize);
+            staged.lag0_power.resize(gates.next_multiple_of(MAX_WIDTH), 0.0);
+            for (slot, &power) in staged.lag0_power.iter_mut().zip(&raw.lag0_power) {
+                *slot = if version == Version::Two { fitacf2::whole(power) } else { power.into() };
+            }
+            staged.overlap_power.clear();
+            staged.overlap_power.resize((mode.pulses + 1) * gates, 0.0);
+            mode.sum_overlaps(&staged.lag0_power[..gates], &mut staged.overlap_power);
+            staged.rows.resize(gates, NO_ROW);
+            find_rows(raw, &mut staged.rows);
         }
-        self.overlap_power.clear();
-        self.overlap_power.resize((mode.pulses + 1) * gates, 0.0);
-        mode.sum_overlaps(&self.lag0_power[..gates], &mut self.overlap_power);
-        self.rows.resize(gates, NO_ROW);
-        find_rows(raw, &mut self.rows);
+        let most_lags = records.iter().map(|record| record.sounding.lags as usize).max().unwrap_or(0);
+        Self { records, staged: &all[..records.len()], modes, zeros: vec![[0.0; 2]; most_lags] }
+    }
+
+    fn scratch_len(&self) -> usize {
+        self.staged.iter().map(|staged| self.modes.at(staged.layout.0).scratch_len()).max().unwrap_or(0)
+    }
+
+    /// The records' indices, by layout. Only neighbours are joined, which bounds the search.
+    fn groups(&self) -> impl Iterator<Item = impl Iterator<Item = usize>> {
+        const NEIGHBOURS: usize = 64;
+        (0..self.staged.len()).filter_map(move |first| {
+            let start = first - first % NEIGHBOURS;
+            let is_alike = move |index: &usize| self.staged[*index].layout == self.staged[first].layout;
+            let is_first = !(start..first).any(|index| is_alike(&index));
+            is_first.then(|| (first..self.staged.len().min(start + NEIGHBOURS)).filter(is_alike))
+        })
     }
 
     #[inline(always)]
-    fn period<'a>(&'a self, raw: &Rawacf, mode: Mode<'a>) -> Period<'a> {
-        let (lag0_power, has_xcf) = (&self.lag0_power[..self.rows.len()], raw.sounding.xcf_flag != 0);
-        Period { mode, lag0_power, overlap_power: &self.overlap_power, has_xcf, lag_stride: 1 }
+    fn period(&self, index: usize) -> Period<'a> {
+        let Staged { layout: (mode, has_xcf), lag0_power, overlap_power, rows } = &self.staged[index];
+        let (mode, lag0_power) = (self.modes.at(*mode), &lag0_power[..rows.len()]);
+        Period { mode, lag0_power, overlap_power, has_xcf: *has_xcf }
     }
 
     #[inline(always)]
-    fn gate<'a>(&self, raw: &'a Rawacf, number: usize, zeros: &'a [[f32; 2]]) -> Gate<'a> {
-        let (row, lags) = (usize::from(self.rows[number]), raw.sounding.lags as usize);
-        let products = |all: &'a [Complex32]| {
-            bytemuck::cast_slice(all).get(row * lags..(row + 1) * lags).unwrap_or(zeros)
-        };
-        Gate { number, acf: products(&raw.acf), xcf: products(&raw.xcf) }
+    fn row(&self, index: usize, products: &'a [Complex32], gate: usize) -> &[[f32; 2]] {
+        let (row, lags) =
+            (usize::from(self.staged[index].rows[gate]), self.records[index].sounding.lags as usize);
+        bytemuck::cast_slice(products).get(row * lags..(row + 1) * lags).unwrap_or(&self.zeros)
+    }
+
+    #[inline(always)]
+    fn gate<'b, F>(&'b self, index: usize, fit: &'b F, number: usize) -> Gate<'b, F> {
+        let Rawacf { acf, xcf, .. } = &self.records[index];
+        Gate { fit, number, acf: self.row(index, acf, number), xcf: self.row(index, xcf, number) }
     }
 }
 
-/// The lag products of a gate that has none.
-fn zeros(records: &[Rawacf]) -> Vec<[f32; 2]> {
-    vec![[0.0; 2]; records.iter().map(|record| record.sounding.lags as usize).max().unwrap_or(0)]
+/// Gates that wait to be fitted, and the index of each one's record.
+struct Queue<'a, F> {
+    owners: Vec<usize>,
+    gates: Vec<Gate<'a, F>>,
 }
 
-/// The gates a vector at a time, each with the number of its lanes that are not repeats to fill it.
-#[inline(always)]
-fn vectors<'a, 'b, L: Lanes>(gates: &'a mut Vec<Gate<'b>>) -> impl Iterator<Item = (usize, &'a [Gate<'b>])> {
-    let count = gates.len();
-    gates.resize(count.next_multiple_of(L::WIDTH), gates.last().copied().unwrap_or_default());
-    gates
-        .chunks_exact(L::WIDTH)
-        .enumerate()
-        .map(move |(index, gates)| (L::WIDTH.min(count - index * L::WIDTH), gates))
-}
+impl<'a, F> Queue<'a, F> {
+    /// Enough for most batches.
+    const CAPACITY: usize = 512;
 
-#[inline(always)]
-fn push_lanes<L: Lanes>(values: &mut Vec<f32>, lanes: L) {
-    let narrowed: [f32; MAX_WIDTH] = std::array::from_fn(|lane| narrow(lanes.lane(lane % L::WIDTH)));
-    values.extend_from_slice(&narrowed[..L::WIDTH]);
+    fn new() -> Self {
+        Self { owners: Vec::with_capacity(Self::CAPACITY), gates: Vec::with_capacity(Self::CAPACITY) }
+    }
+
+    fn clear(&mut self) {
+        self.owners.clear();
+        self.gates.clear();
+    }
+
+    #[inline(always)]
+    fn push(&mut self, owner: usize, gate: Gate<'a, F>) {
+        self.owners.push(owner);
+        self.gates.push(gate);
+    }
+
+    /// A vector's worth at a time. The last is filled with repeats, which have no owners.
+    #[inline(always)]
+    fn vectors<L: Lanes>(&mut self) -> impl Iterator<Item = (&[usize], &[Gate<'a, F>])> {
+        if let Some(&last) = self.gates.last() {
+            self.gates.resize(self.gates.len().next_multiple_of(L::WIDTH), last);
+        }
+        self.owners.chunks(L::WIDTH).zip(self.gates.chunks_exact(L::WIDTH))
+    }
 }

@@ -51,21 +51,22 @@ impl Results {
 }
 
 pub fn launch(kernel: Fitacf<'_>, launcher: &Launcher<'_>) -> Result<(), DeviceError> {
-    const SCRATCH_2: usize = size_of::<fitacf2::Scratch<f64>>() / size_of::<f64>();
-    const SCRATCH_3: usize = size_of::<fitacf3::Scratch<f64>>() / size_of::<f64>();
-    let (Job { station, records, .. }, Workspace { modes, noise_biases }) = (kernel.job, kernel.workspace);
+    let (Job { station, records, .. }, Workspace { modes, noise_biases, .. }) =
+        (kernel.job, kernel.workspace);
     let products = match kernel.products {
         Some(products) => products,
         None => &Products::pack(records, launcher.device())?,
     };
     let batch = Batch { version: kernel.version, records, products, modes };
     *kernel.queued = Some(match kernel.version {
-        Version::Two => batch.launch::<_, [f64; SCRATCH_2]>(launcher, |sounding| {
-            constants::for_version_2(station, sounding)
-        })?,
-        Version::Three => batch.launch::<_, [f64; SCRATCH_3]>(launcher, |sounding| {
-            constants::for_version_3(station, sounding, noise_biases)
-        })?,
+        Version::Two => batch
+            .launch::<_, { size_of::<fitacf2::Scratch<f64>>() / 8 }>(launcher, |sounding| {
+                constants::for_version_2(station, sounding)
+            })?,
+        Version::Three => batch
+            .launch::<_, { size_of::<fitacf3::Scratch<f64>>() / 8 }>(launcher, |sounding| {
+                constants::for_version_3(station, sounding, noise_biases)
+            })?,
     });
     Ok(())
 }
@@ -78,8 +79,8 @@ struct Batch<'a> {
 }
 
 impl Batch<'_> {
-    /// `Sounding` is the version's own, and `Scratch` has the size of its scratch value.
-    fn launch<Sounding: Pod, Scratch: Pod>(
+    /// `Sounding` is the version's own, and its scratch value takes `N` words.
+    fn launch<Sounding: Pod, const N: usize>(
         self,
         launcher: &Launcher<'_>,
         mut constants: impl FnMut(&records::Sounding) -> Sounding,
@@ -103,7 +104,7 @@ impl Batch<'_> {
             (records.len().div_ceil(RECORDS_PER_BLOCK), modes.resident(), products.rows.len());
         let mut by_lag = Mirrored::<Complex32>::new(device, blocks * by_lag_len);
         let mut powers = Mirrored::<f64>::new(device, blocks * powers_len);
-        let mut scratch = Mirrored::<Scratch>::new(device, blocks * THREADS as usize * scratch_len);
+        let mut scratch = Mirrored::<[u64; N]>::new(device, blocks * THREADS as usize * scratch_len);
         let (name, cross_gates) = if version == Version::Two { ("fitacf2", gates) } else { ("fitacf3", 0) };
         let mut results = Results {
             noises: Mirrored::new(device, records.len()),

@@ -27,7 +27,7 @@ pub struct Modes {
     known: Vec<(Key, ModePlace)>,
     lags: Vec<Lag>,
     overlaps: Vec<Overlap>,
-    listening: Vec<f32>,
+    listening: Vec<u32>,
     resident: Option<Resident>,
 }
 
@@ -35,7 +35,7 @@ pub struct Modes {
 pub struct Resident {
     pub lags: Mirrored<Lag>,
     pub overlaps: Mirrored<Overlap>,
-    pub listening: Mirrored<f32>,
+    pub listening: Mirrored<u32>,
 }
 
 impl Modes {
@@ -77,11 +77,6 @@ impl Modes {
         self.known.push((Key { settings, pulse_table, lag_table }, place));
         self.resident = None;
         place
-    }
-
-    pub fn get(&mut self, version: Version, sounding: &Sounding) -> Mode<'_> {
-        let place = self.place(version, sounding);
-        self.at(place)
     }
 
     pub fn at(&self, place: ModePlace) -> Mode<'_> {
