@@ -1,9 +1,11 @@
-//! FITACF 3 on correlation functions whose parameters are known.
+//! FITACF on correlation functions whose parameters are known.
 
 use std::f64::consts::TAU;
 
 use proptest::prelude::*;
-use superdarn::records::{Complex32, Rawacf};
+use superdarn::io::Tables;
+use superdarn::records::{Complex32, Fitacf, Rawacf};
+use superdarn::{Algorithm, Context, ElevationFormula, FitOptions};
 
 use crate::support::*;
 
@@ -36,6 +38,18 @@ fn noiseless(velocity_m_s: f64, width_m_s: f64, power: f64, phase_rad: f64) -> R
     record
 }
 
+fn fit_with(record: Rawacf, choose: impl FnOnce(&mut FitOptions), context: &Context) -> Fitacf {
+    let mut options = FitOptions::default();
+    choose(&mut options);
+    all(superdarn::fit([Ok(record)], &options, context)).remove(0)
+}
+
+fn fit_version_2(mut record: Rawacf) -> Fitacf {
+    // It takes this noise from lag zero, which a noiseless ACF does not have.
+    record.sounding.search_noise = 0.0;
+    fit_with(record, |options| options.algorithm = Algorithm::Fitacf2, &Context::default())
+}
+
 proptest! {
     #![proptest_config(seeded(64))]
 
@@ -55,6 +69,78 @@ proptest! {
             prop_assert!((f64::from(found) - expected).abs() < 0.01, "expected {}, found {}", expected, found);
         }
     }
+
+    #[test]
+    fn version_2_fits_the_acf_and_the_xcf_back_to_their_parameters(
+        velocity in -1000.0..1000.0, width in 10.0..150.0, power in 1e3..1e6, phase in -1.5..1.5,
+    ) {
+        let fit = fit_version_2(noiseless(velocity, width, power, phase));
+        let ([echo], [cross], [elevation]) = (&fit.echoes[..], &fit.cross_echoes[..], &fit.elevations[..]) else {
+            panic!("{fit:?}")
+        };
+        prop_assert_eq!((fit.revision, echo.gate as usize, cross.quality_flag), ([2, 5], GATE, 1));
+        for (found, expected) in [
+            (echo.velocity_m_s, velocity),
+            (cross.velocity_m_s, velocity),
+            (echo.width_m_s, width),
+            (cross.width_m_s, width),
+            (echo.power_db, 10.0 * power.log10()),
+            (elevation.phase_rad, phase),
+        ] {
+            prop_assert!((f64::from(found) - expected).abs() < 0.01, "expected {}, found {}", expected, found);
+        }
+    }
+}
+
+#[test]
+fn version_2_needs_five_lags_and_two_sequences() {
+    let echoes = |lags: usize, averages| {
+        let mut record = noiseless(100.0, 20.0, 1e4, 0.0);
+        record.acf[lags..].fill(Complex32::ZERO);
+        record.sounding.averages = averages;
+        fit_version_2(record).echoes.iter().map(|echo| echo.lags).collect::<Vec<_>>()
+    };
+    assert_eq!([echoes(5, 30), echoes(4, 30), echoes(20, 1)], [vec![5], vec![], vec![]]);
+}
+
+#[test]
+fn the_formulas_for_elevation_agree_for_arrays_in_line_and_not_otherwise() {
+    let difference = |station| {
+        let [general, in_line] = [ElevationFormula::Shepherd, ElevationFormula::InLine].map(|formula| {
+            let mut record = noiseless(100.0, 50.0, 1e4, 1.0);
+            (record.sounding.station, record.sounding.beam) = (station, 2);
+            fit_with(record, |options| options.elevation = formula, &Context::default()).elevations[0]
+                .angle_deg
+        });
+        (general - in_line).abs()
+    };
+    // Goose Bay's interferometer is 1.5 m to one side.
+    assert!(difference(SASKATOON) < 1e-4 && (0.01..3.0).contains(&difference(1)), "{}", difference(1));
+}
+
+#[test]
+fn a_calibration_overrides_a_fixed_delay_where_it_applies() {
+    let folder = tempfile::tempdir().unwrap();
+    let table = folder.path().join("superdarn/tdiff/tdiff.dat.sas");
+    std::fs::create_dir_all(table.parent().unwrap()).unwrap();
+    std::fs::write(table, "4 0 8000 12000 20000101 00:00:00 20991231 23:59:59 0.02 0.001 100 1\n").unwrap();
+    let context = Context::new(Tables::in_folders([folder.path().to_owned()]));
+    let fit = |method, frequency_khz| {
+        let mut record = noiseless(100.0, 50.0, 1e4, 1.0);
+        record.sounding.frequency_khz = frequency_khz;
+        let fit = fit_with(
+            record,
+            |options| (options.delay_us, options.delay_method) = (Some(0.01), method),
+            &context,
+        );
+        (fit.delay_us, context.take_warnings().len(), fit.elevations[0].angle_deg)
+    };
+    let [(0.01, 0, fixed_deg), (0.02, 0, calibrated_deg), (0.01, 1, _), (0.01, 1, _)] =
+        [fit(None, 12_000), fit(Some(4), 12_000), fit(Some(4), 12_001), fit(Some(5), 12_000)]
+    else {
+        panic!("the wrong delay, or the wrong warnings")
+    };
+    assert!((fixed_deg - calibrated_deg).abs() > 1.0);
 }
 
 #[test]

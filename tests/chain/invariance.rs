@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use superdarn::device::{Device, Isa};
 use superdarn::io::Writer;
 use superdarn::records::{Map, Rawacf};
-use superdarn::{Context, Pipeline};
+use superdarn::{Algorithm, Context, FitOptions, Pipeline};
 
 use crate::support::*;
 
@@ -53,6 +53,23 @@ fn chain(
 
 proptest! {
     #![proptest_config(seeded(6))]
+
+    #[test]
+    fn fitacf_2_has_one_result(seed in 0..1000_u64, batch_records in 1..100_usize) {
+        let (records, mut options) = (awkward(seed), FitOptions::default());
+        options.algorithm = Algorithm::Fitacf2;
+        let mut fit = |isa, batch_records| {
+            options.batch_records = Some(batch_records);
+            let context = Context::default().on([Device::cpu_with(isa)]);
+            all(superdarn::fit(records.iter().cloned().map(Ok), &options, &context))
+        };
+        let expected = fit(Isa::SCALAR, 1);
+        prop_assert!(expected.iter().map(|fit| fit.echoes.len()).sum::<usize>() > 1000);
+        let expected = bits(expected);
+        for isa in Isa::available() {
+            prop_assert!(bits(fit(isa, batch_records)) == expected, "the fits differ with {}", isa);
+        }
+    }
 
     #[test]
     fn the_chain_has_one_result(seed in 0..1000_u64, threads in 2..5_usize, batch_records in 1..50_usize) {

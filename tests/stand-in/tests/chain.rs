@@ -7,7 +7,7 @@ use std::path::Path;
 use superdarn::device::{Device, Placement};
 use superdarn::io::{Reader, Record, Tables, Untyped, Writer};
 use superdarn::records::{Fitacf, Rawacf};
-use superdarn::{Context, ErrorKind, Output, Pipeline, Result, Simulation};
+use superdarn::{Algorithm, Context, ElevationFormula, ErrorKind, Output, Pipeline, Result, Simulation};
 use superdarn_test_gpu::TestGpu;
 
 /// Five scans, with NaN, no averages, a second mode, a repeated beam, and absent gates and XCFs.
@@ -79,11 +79,30 @@ fn fits_have_the_cpus_bits_from_one_launch() {
     TestGpu::any().run(|| {
         assert_agree(fit(&on_gpus()), fit(&on_cpu()));
         let counters = Device::cuda(0).unwrap().counters();
-        // Up go four arrays of the batch and three tables; down come noise, powers and fits.
+        // Up go five arrays of the batch and three tables; down come noise, powers and fits.
         assert_eq!(
             (counters.launches, counters.uploads, counters.downloads, counters.fallbacks),
-            (1, 7, 3, 0)
+            (1, 8, 3, 0)
         );
+    });
+}
+
+#[test]
+fn fitacf_2_and_the_older_elevations_have_the_cpus_bits() {
+    TestGpu::any().run(|| {
+        let fit = |mut pipeline: Pipeline, station| {
+            (pipeline.fit.algorithm, pipeline.fit.elevation) = (Algorithm::Fitacf2, ElevationFormula::InLine);
+            let mut records: Vec<_> = rawacfs().into_iter().take(13).collect();
+            records.iter_mut().for_each(|record| record.sounding.station = station);
+            superdarn::fit(records.into_iter().map(Ok), &pipeline.fit, pipeline.context())
+        };
+        // Goose Bay has a formula of its own.
+        for station in [5, 1] {
+            assert!(fit(on_cpu(), station).map(|fit| fit.unwrap().cross_echoes.len()).sum::<usize>() > 100);
+            assert_agree(fit(on_gpus(), station), fit(on_cpu(), station));
+        }
+        let counters = Device::cuda(0).unwrap().counters();
+        assert_eq!((counters.launches, counters.fallbacks), (2, 0));
     });
 }
 

@@ -59,14 +59,12 @@ pub fn launch(kernel: Fitacf<'_>, launcher: &Launcher<'_>) -> Result<(), DeviceE
     };
     let batch = Batch { version: kernel.version, records, products, modes };
     *kernel.queued = Some(match kernel.version {
-        Version::Two => batch
-            .launch::<_, { size_of::<fitacf2::Scratch<f64>>() / 8 }>(launcher, |sounding| {
-                constants::for_version_2(station, sounding)
-            })?,
-        Version::Three => batch
-            .launch::<_, { size_of::<fitacf3::Scratch<f64>>() / 8 }>(launcher, |sounding| {
-                constants::for_version_3(station, sounding, noise_biases)
-            })?,
+        Version::Two => batch.launch::<_, fitacf2::Scratch<f64>>(launcher, |sounding| {
+            constants::for_version_2(station, sounding)
+        })?,
+        Version::Three => batch.launch::<_, fitacf3::Scratch<f64>>(launcher, |sounding| {
+            constants::for_version_3(station, sounding, noise_biases)
+        })?,
     });
     Ok(())
 }
@@ -79,8 +77,8 @@ struct Batch<'a> {
 }
 
 impl Batch<'_> {
-    /// `Sounding` is the version's own, and its scratch value takes `N` words.
-    fn launch<Sounding: Pod, const N: usize>(
+    /// `Sounding` and `Scratch` are the version's own.
+    fn launch<Sounding: Pod, Scratch>(
         self,
         launcher: &Launcher<'_>,
         mut constants: impl FnMut(&records::Sounding) -> Sounding,
@@ -104,7 +102,8 @@ impl Batch<'_> {
             (records.len().div_ceil(RECORDS_PER_BLOCK), modes.resident(), products.rows.len());
         let mut by_lag = Mirrored::<Complex32>::new(device, blocks * by_lag_len);
         let mut powers = Mirrored::<f64>::new(device, blocks * powers_len);
-        let mut scratch = Mirrored::<[u64; N]>::new(device, blocks * THREADS as usize * scratch_len);
+        let mut scratch =
+            Mirrored::<u8>::new(device, blocks * THREADS as usize * scratch_len * size_of::<Scratch>());
         let (name, cross_gates) = if version == Version::Two { ("fitacf2", gates) } else { ("fitacf3", 0) };
         let mut results = Results {
             noises: Mirrored::new(device, records.len()),
