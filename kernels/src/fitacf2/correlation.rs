@@ -2,7 +2,7 @@
 
 use core::f64::consts::{PI, TAU};
 
-use super::selection::{self, Selection};
+use super::selection::{self, Lists, Selection};
 use super::{Fit, Scratch, phase, power, replace};
 use crate::fitting::{Gates, Geometry, LaneFits, Memory};
 use crate::lanes::{Lanes, Mask};
@@ -19,11 +19,12 @@ const TOO_FEW_LAGS: f64 = 4.0;
 #[inline(always)]
 pub(super) fn fit<'a, L: Lanes>(
     gates: &Gates<'a, Fit<'a>>,
+    lists: Lists<L>,
     acf_slope: Option<L>,
     scratch: &mut (impl Memory<Scratch<L>> + ?Sized),
 ) -> LaneFits<L> {
     let products = gates.products::<L>(acf_slope.is_some());
-    let selection = selection::select(gates, &products, scratch);
+    let selection = selection::select(gates, lists, &products, scratch);
     let Selection { is_silent, is_weak, count, .. } = selection;
     let failure = L::select(is_silent | is_weak, L::splat(TOO_WEAK), L::splat(TOO_FEW_LAGS));
     let mut fit = unfitted(failure, L::splat(-50.0).or_zero(!is_silent));
@@ -32,7 +33,7 @@ pub(super) fn fit<'a, L: Lanes>(
         return fit;
     }
     let moments = selection.weigh(gates, scratch);
-    let (lags, unit_s) = (&gates.layout.mode.lags[..selection.end], gates.fit(0).sounding.lag_unit_s);
+    let (lags, unit_s) = (selection.end, gates.fit(0).sounding.lag_unit_s);
     let phase = phase::fit(lags, unit_s, is_usable, &moments, acf_slope, scratch);
     let power = power::fit(lags, unit_s, selection.least_weight(), moments, scratch);
 

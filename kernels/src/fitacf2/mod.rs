@@ -4,14 +4,16 @@
 //! rejects add exact zeros. Times are in lag units until the end.
 
 use crate::fitting::{Gate, GateFit, Gates, Interferometer, LaneFits, Memory, Period, quiet_power};
-use crate::lanes::{Lanes, Mask};
+use crate::lanes::{Lanes, MAX_WIDTH, Mask};
 use crate::math;
 
 mod correlation;
+mod guess;
 mod noise;
 mod phase;
 mod power;
 mod selection;
+pub mod sieve;
 
 use correlation::SUCCESS;
 
@@ -35,12 +37,14 @@ plain_data! {
     }
 }
 
-/// Working memory for one lag, or for one pulse. Truth values are 1 and 0.
+/// Working memory for one place in the lanes' lists of lags. Truth values are 1 and 0.
 #[derive(Clone, Copy, Debug)]
 #[repr(align(64))]
 pub struct Scratch<L> {
-    /// Whether a pulse's echo is weaker than those that overlap it.
-    drowned: L,
+    /// Each lane's index into the mode's lags.
+    lag: [u16; MAX_WIDTH],
+    /// That lag's length.
+    units: L,
     /// The lag product's real and imaginary part.
     product: [L; 2],
     /// Its size.
@@ -49,7 +53,8 @@ pub struct Scratch<L> {
     weight: L,
     /// Whether the lag is fitted.
     good: L,
-    /// Whether it displaces the good lag before it; later, whether it is too weak for the power fits.
+    /// Whether a pulse is drowned; then whether the lag displaces the good one before it; then whether it
+    /// is too weak for the power fits.
     flag: L,
     /// The phase, then the logarithm of the weight.
     value: L,
@@ -64,7 +69,8 @@ impl<L: Lanes> Default for Scratch<L> {
     fn default() -> Self {
         let zero = L::zero();
         Self {
-            drowned: zero,
+            lag: [0; MAX_WIDTH],
+            units: zero,
             product: [zero; 2],
             pending: [zero; 7],
             magnitude: zero,
@@ -107,16 +113,22 @@ impl<'a> AsRef<Period<'a>> for Fit<'a> {
 }
 
 impl<'a> Fit<'a> {
-    /// Estimates the noise. `acf` gives a gate's lag products.
+    /// Estimates the noise. `acf` gives a gate's lag products, and `large_lags` at least those of its
+    /// first lags whose squared size reaches a limit, as [`sieve::large_lags`] does.
     #[inline(always)]
-    pub fn new<'b>(sounding: Sounding, period: Period<'a>, acf: impl Fn(usize) -> &'b [[f32; 2]]) -> Self {
+    pub fn new<'b>(
+        sounding: Sounding,
+        period: Period<'a>,
+        acf: impl Fn(usize) -> &'b [[f32; 2]],
+        large_lags: impl Fn(usize, f64) -> u32,
+    ) -> Self {
         let fluctuation = Lanes::sqrt(sounding.averages).recip();
         let mut fit = Self { sounding, period, noise: 0.0, noise_db: 0.0, floor: 0.0, fluctuation };
         if fit.is_possible() {
             let quiet = quiet_power(period.lag0_power);
             fit.noise = if quiet < 1.0 { sounding.search_noise } else { quiet };
             fit.noise_db = if fit.noise > 0.0 { math::log10(fit.noise) * 10.0 } else { 0.0 };
-            fit.floor = noise::floor(&fit, acf);
+            fit.floor = noise::floor(&fit, acf, large_lags);
         }
         fit
     }
@@ -135,31 +147,23 @@ impl<'a> Fit<'a> {
             .or_zero(L::mask(self.is_possible()))
     }
 
-    /// A first, quick test of whether an ACF may have a fit.
+    /// Whether a gate may have a fit, by its lag zero alone.
     #[inline(always)]
     pub fn is_candidate(&self, acf: &[[f32; 2]]) -> bool {
         // Lag zero must clear the floor by its own fluctuation, unless the floor is next to nothing.
         let is_weak = |[real, imaginary]: [f32; 2]| {
             let size = f64::from(real.abs()) + f64::from(imaginary.abs());
-            size < self.floor || (self.floor > 1.0 && (size - self.floor) * 1.001 < size * self.fluctuation)
+            size < self.floor
+                || (self.floor > selection::NEGLIGIBLE
+                    && (size - self.floor) * 1.001 < size * self.fluctuation)
         };
         self.is_possible() && !self.period.mode.lags.is_empty() && !is_weak(acf[0])
     }
 
-    /// A second: 1 for those of `L::WIDTH` candidates that may have enough lags, and 0 for the others.
-    /// Their periods have one mode, and all or none of them have XCFs.
-    #[inline(always)]
-    pub fn screen<L: Lanes>(
-        gates: &'a [Gate<'a, Self>],
-        scratch: &mut (impl Memory<Scratch<L>> + ?Sized),
-    ) -> L {
-        let gates = Gates::new::<L>(gates);
-        selection::find_drowned_pulses(&gates, scratch);
-        truth(selection::survey(&gates, &gates.products::<L>(false), scratch).1)
-    }
-
-    /// Fits such candidates, and passes `store` each lane's number and the fits of its ACF and its XCF.
-    /// The latter's flags are RST's code for what became of it.
+    /// Fits `L::WIDTH` candidates, whose periods have one mode, and all or none of which have XCFs.
+    ///
+    /// `store` gets each lane's number and the fits of its ACF and its XCF. The latter's flags are
+    /// RST's code for what became of it.
     #[inline(always)]
     pub fn gates<L: Lanes>(
         gates: &'a [Gate<'a, Self>],
@@ -167,12 +171,12 @@ impl<'a> Fit<'a> {
         mut store: impl FnMut(usize, [GateFit; 2]),
     ) {
         let gates = Gates::new::<L>(gates);
-        selection::find_drowned_pulses(&gates, scratch);
+        let lists = selection::list_clear_lags(&gates, scratch);
         let mut fits = [correlation::unfitted(L::zero(), L::zero()); 2];
         // The XCF's fit starts from the slope of the ACF's phase.
         let mut acf_slope = None;
         for fit in fits.iter_mut().take(1 + usize::from(gates.layout.has_xcf)) {
-            *fit = correlation::fit(&gates, acf_slope, scratch);
+            *fit = correlation::fit(&gates, lists, acf_slope, scratch);
             if !fit.flags.eq(L::splat(SUCCESS)).any() {
                 break;
             }

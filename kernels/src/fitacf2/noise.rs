@@ -1,6 +1,9 @@
 //! The size of the lag products of gates that hold only noise.
 
+use core::num::NonZero;
+
 use super::{Fit, as_complex};
+use crate::fitting::WORD_BITS;
 use crate::lanes::Lanes;
 
 /// A gate counts as noise up to this many times the sky's.
@@ -9,7 +12,11 @@ const QUIET: f64 = 1.6;
 /// The larger of the mean and the spread of the quiet gates' lag products, among those that are about as
 /// large as their gate's first.
 #[inline(always)]
-pub(super) fn floor<'a>(fit: &Fit<'_>, acf: impl Fn(usize) -> &'a [[f32; 2]]) -> f64 {
+pub(super) fn floor<'a>(
+    fit: &Fit<'_>,
+    acf: impl Fn(usize) -> &'a [[f32; 2]],
+    large_lags: impl Fn(usize, f64) -> u32,
+) -> f64 {
     let Fit { period, sounding, .. } = fit;
     let (lags, gates) = (period.mode.lags, period.lag0_power.len());
     let (quiet, root_averages) = (QUIET * fit.noise, Lanes::sqrt(sounding.averages));
@@ -33,7 +40,14 @@ pub(super) fn floor<'a>(fit: &Fit<'_>, acf: impl Fn(usize) -> &'a [[f32; 2]]) ->
         };
         // Nearly all lags are far too small, and need no square root to show it.
         let surely_less = 0.99 * least * least;
-        for (index, lag) in lags.iter().enumerate().skip(1) {
+        let mut large = large_lags(gate, least * least) & !1;
+        let first_lags = core::iter::from_fn(|| {
+            let index = NonZero::new(large)?.trailing_zeros() as usize;
+            large &= large - 1;
+            Some(index)
+        });
+        for index in first_lags.chain(WORD_BITS..lags.len()) {
+            let Some(lag) = lags.get(index) else { break };
             let [real, imaginary] = product(index);
             let square = real * real + imaginary * imaginary;
             if square < surely_less {

@@ -3,8 +3,8 @@
 use core::f64::consts::{PI, TAU};
 
 use super::selection::Moments;
-use super::{Line, Scratch, is_set, truth};
-use crate::fitting::{Lag, Memory};
+use super::{Line, Scratch, guess, is_set, truth};
+use crate::fitting::Memory;
 use crate::lanes::{Divisor, Lanes, Mask, NO_FRACTION_BITS};
 use crate::math;
 
@@ -17,25 +17,25 @@ const NO_SLOPE: f64 = 9999.0;
 /// does not settle are infinite.
 #[inline(always)]
 pub(super) fn fit<L: Lanes>(
-    lags: &[Lag],
+    lags: usize,
     unit: f64,
     is_wanted: L::Mask,
     &[m0, m1, m2]: &Moments<L>,
     acf_slope: Option<L>,
     scratch: &mut (impl Memory<Scratch<L>> + ?Sized),
 ) -> Line<L> {
-    for index in 0..lags.len() {
+    for index in 0..lags {
         let slot = &mut scratch[index];
         slot.pending = math::begin_atan2(slot.product[1], slot.product[0]);
     }
-    for index in 0..lags.len() {
+    for index in 0..lags {
         let slot = &mut scratch[index];
         (slot.value, slot.unwrapped) = (math::finish_atan2(slot.pending), L::zero());
     }
     let (is_cross, lag0_phase) = (acf_slope.is_some(), scratch[0].value);
     let mut slope = match acf_slope {
         Some(slope) => slope,
-        None => first_guess(lags, scratch) / unit,
+        None => guess::step_rad(lags, scratch) / unit,
     };
     let (m1, m2_s) = (m1 * unit, m2 * (unit * unit));
     let is_singular = if is_cross { (m0 * m2_s - m1 * m1).eq(L::zero()) } else { m2.le(L::zero()) };
@@ -65,9 +65,9 @@ pub(super) fn fit<L: Lanes>(
     intercept = L::select(has_failed & is_singular, lag0_phase, intercept);
 
     let (mut squares, mut weights, mut count) = (L::zero(), L::zero(), L::zero());
-    for (index, lag) in lags.iter().enumerate() {
-        let Scratch { weight, good, unwrapped, .. } = scratch[index];
-        let residual = unwrapped - intercept - slope * lag.units * unit;
+    for index in 0..lags {
+        let Scratch { weight, good, unwrapped, units, .. } = scratch[index];
+        let residual = unwrapped - intercept - slope * units * unit;
         squares = squares + (weight.square() * residual * residual).or_zero(is_set(good));
         (weights, count) = (weights + weight.or_zero(is_set(good)), count + good);
     }
@@ -87,7 +87,7 @@ pub(super) fn fit<L: Lanes>(
 /// If it `follows`, the slope moves after each lag towards that of the lags so far.
 #[inline(always)]
 fn unwrap<L: Lanes>(
-    lags: &[Lag],
+    lags: usize,
     unit: f64,
     [intercept, first_slope]: [L; 2],
     follows: bool,
@@ -97,9 +97,9 @@ fn unwrap<L: Lanes>(
     let (mut sum, mut moment) = (scratch[0].value * scratch[0].weight * scratch[0].weight, L::zero());
     let (mut slope, mut inertia, mut count) = (first_slope, L::zero(), L::zero());
     let by_turn = Divisor::new(L::splat(TAU));
-    for (index, &Lag { units: lag, .. }) in lags.iter().enumerate().skip(1) {
+    for index in 1..lags {
         let slot = &mut scratch[index];
-        let (is_good, weight) = (is_set(slot.good), slot.weight);
+        let (is_good, weight, lag) = (is_set(slot.good), slot.weight, slot.units);
         let predicted = intercept + slope * lag * unit;
         let turns = by_turn.divide(predicted + PI - slot.value) - truth::<L>(!L::zero().lt(slope));
         let mut phase = slot.value + nearest_or_nearer_zero(turns) * TAU;
@@ -123,41 +123,4 @@ fn unwrap<L: Lanes>(
 fn nearest_or_nearer_zero<L: Lanes>(x: L) -> L {
     // The product is not rounded, so it moves a tie and crosses none.
     x.mul_add(L::splat(1.0 - f64::EPSILON / 2.0), L::splat(NO_FRACTION_BITS)) - NO_FRACTION_BITS
-}
-
-/// The mean step of phase in a lag unit, without the steps that are two standard errors from it; or zero
-/// if there are not three.
-#[inline(always)]
-fn first_guess<L: Lanes>(lags: &[Lag], scratch: &(impl Memory<Scratch<L>> + ?Sized)) -> L {
-    const MIN_STEPS: f64 = 3.0;
-    let (mut mean, mut tolerance, mut has_enough) = (L::zero(), L::zero(), L::mask(true));
-    for _ in 0..2 {
-        let [mut count, mut weights, mut sum, mut squares] = [L::zero(); 4];
-        let mut is_wanted = L::mask(true);
-        // Steps over two lag units count only where those over one are too few.
-        for (units, apart) in [(1.0, 1), (2.0, 1), (2.0, 2)] {
-            if apart == 1 {
-                is_wanted = has_enough & count.lt(L::splat(MIN_STEPS));
-            }
-            for index in apart..if is_wanted.any() { lags.len() } else { 0 } {
-                if lags[index].units - lags[index - apart].units != units {
-                    continue;
-                }
-                let (early, late) = (&scratch[index - apart], &scratch[index]);
-                let mut step = late.value - early.value;
-                step = L::select(L::splat(PI).lt(step), step - TAU, step);
-                step = L::select(step.lt(L::splat(-PI)), step + TAU, step);
-                let is_outlier = !mean.eq(L::zero()) & tolerance.lt((step - mean).abs());
-                let counts = is_wanted & is_set(early.good * late.good) & !is_outlier;
-                let weight = ((early.magnitude + late.magnitude) * 0.5).square().or_zero(counts);
-                let rate = (step * (1.0 / units)).or_zero(counts);
-                (count, weights) = (count + truth::<L>(counts), weights + weight);
-                (sum, squares) = (sum + rate * weight, squares + weight * rate.square());
-            }
-        }
-        (mean, has_enough) = (sum / weights, L::splat(MIN_STEPS).le(count));
-        let variance = (squares / weights - mean.square()) / (count - 1.0);
-        tolerance = variance.sqrt().or_zero(L::zero().lt(variance)) * 2.0;
-    }
-    mean.or_zero(has_enough)
 }

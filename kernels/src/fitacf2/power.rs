@@ -2,7 +2,7 @@
 
 use super::selection::{Moments, terms};
 use super::{Line, Scratch, is_set, replace, truth};
-use crate::fitting::{Lag, Memory};
+use crate::fitting::Memory;
 use crate::lanes::Lanes;
 use crate::math;
 
@@ -23,18 +23,18 @@ pub(super) struct PowerFit<L: Lanes> {
 
 #[inline(always)]
 pub(super) fn fit<L: Lanes>(
-    lags: &[Lag],
+    lags: usize,
     unit: f64,
     least_weight: L,
     [mut m0, mut m1, mut m2]: Moments<L>,
     scratch: &mut (impl Memory<Scratch<L>> + ?Sized),
 ) -> PowerFit<L> {
-    for index in 0..lags.len() {
+    for index in 0..lags {
         let slot = &mut scratch[index];
         slot.pending[..3].copy_from_slice(&math::begin_ln(slot.weight));
         slot.flag = slot.good.or_zero(slot.weight.lt(least_weight));
     }
-    for index in 0..lags.len() {
+    for index in 0..lags {
         let slot = &mut scratch[index];
         let (log, _) = math::finish_ln([slot.pending[0], slot.pending[1], slot.pending[2]]);
         slot.value = L::select(slot.weight.lt(L::splat(f64::INFINITY)), log, slot.weight);
@@ -44,16 +44,17 @@ pub(super) fn fit<L: Lanes>(
     let Scratch { weight, value: lag0_log, good, flag, .. } = scratch[0];
     let (mut logs, mut m4) = ([weight.square() * lag0_log, L::zero(), L::zero()], L::zero());
     let (mut later_lags, mut last_lag) = (L::zero(), L::zero());
-    for (index, lag) in lags.iter().enumerate().skip(1) {
+    for index in 1..lags {
         let slot = &scratch[index];
         let is_strong = slot.flag.lt(slot.good);
-        let (log, strong) = (slot.value.or_zero(is_strong), terms(slot.weight.or_zero(is_strong), lag.units));
+        let (log, strong) =
+            (slot.value.or_zero(is_strong), terms(slot.weight.or_zero(is_strong), slot.units));
         logs = [logs[0] + strong[0] * log, logs[1] + strong[1] * log, logs[2] + strong[2] * log];
-        m4 = m4 + strong[2] * (lag.units * lag.units);
-        let weak = terms(slot.weight.or_zero(is_set(slot.flag)), lag.units);
+        m4 = m4 + strong[2] * (slot.units * slot.units);
+        let weak = terms(slot.weight.or_zero(is_set(slot.flag)), slot.units);
         (m0, m1, m2) = (m0 - weak[0], m1 - weak[1], m2 - weak[2]);
         later_lags = later_lags + truth::<L>(is_strong);
-        last_lag = L::select(is_set(slot.good), L::splat(lag.units), last_lag);
+        last_lag = L::select(is_set(slot.good), slot.units, last_lag);
     }
     let count = later_lags + good - flag;
     let mut decays = [
@@ -62,11 +63,11 @@ pub(super) fn fit<L: Lanes>(
     ];
 
     let mut weights = L::zero();
-    for (index, lag) in lags.iter().enumerate() {
+    for index in 0..lags {
         let slot = &scratch[index];
         let is_strong = slot.flag.lt(slot.good);
-        decays[0].add_residual(lag.units, slot, is_strong);
-        decays[1].add_residual(lag.units * lag.units, slot, is_strong);
+        decays[0].add_residual(slot.units, slot, is_strong);
+        decays[1].add_residual(slot.units * slot.units, slot, is_strong);
         weights = weights + slot.weight.or_zero(is_strong);
     }
     let is_sparse = count.lt(L::splat(MIN_LAGS));
@@ -103,7 +104,7 @@ impl<L: Lanes> Decay<L> {
     }
 
     #[inline(always)]
-    fn add_residual(&mut self, x: f64, slot: &Scratch<L>, counts: L::Mask) {
+    fn add_residual(&mut self, x: L, slot: &Scratch<L>, counts: L::Mask) {
         let residual = slot.value - (self.intercept - self.rate * (x * self.unit));
         self.squares = self.squares + (slot.weight.square() * residual.square()).or_zero(counts);
     }

@@ -2,13 +2,13 @@
 
 use super::{Fit, Scratch, as_complex, is_set, truth};
 use crate::fitting::{Gates, Lag, Memory, Products};
-use crate::lanes::{Lanes, Mask};
+use crate::lanes::{Lanes, MAX_WIDTH, Mask};
 use crate::math;
 
 /// The fewest lags that a fit may have.
-const MIN_LAGS: f64 = 5.0;
+pub(super) const MIN_LAGS: f64 = 5.0;
 /// The weight of a lag that is lost in noise.
-const NEGLIGIBLE: f64 = 0.1;
+pub(super) const NEGLIGIBLE: f64 = 0.1;
 
 #[derive(Clone, Copy)]
 pub(super) struct Selection<L: Lanes> {
@@ -21,36 +21,58 @@ pub(super) struct Selection<L: Lanes> {
     floor: L,
     /// The number of good lags.
     pub count: L,
-    /// No lane has a good lag from here on.
+    /// No lane has a good lag from this place in its list on.
     pub end: usize,
 }
 
 /// Sums of the squared weights, times the lag to the power of 0, 1 and 2.
 pub(super) type Moments<L> = [L; 3];
 
+/// Lists for each lane lag zero, and then the lags that were heard and not drowned by another gate's
+/// echo. About a third are not, and every later loop is shorter by that. Returns the lists' lengths.
 #[inline(always)]
-pub(super) fn find_drowned_pulses<'a, L: Lanes>(
+pub(super) fn list_clear_lags<'a, L: Lanes>(
     gates: &Gates<'a, Fit<'a>>,
     scratch: &mut (impl Memory<Scratch<L>> + ?Sized),
-) {
-    let own = gates.lag0_power::<L>();
-    for pulse in 0..gates.layout.mode.pulses {
-        scratch[pulse].drowned = truth(own.lt(gates.overlap_power(pulse)));
+) -> Lists<L> {
+    let (mode, own) = (gates.layout.mode, gates.lag0_power::<L>());
+    for pulse in 0..mode.pulses {
+        scratch[pulse].flag = truth(own.lt(gates.overlap_power(pulse)));
     }
     // This stands for a time that is not in the pulse table.
-    scratch[gates.layout.mode.pulses].drowned = L::zero();
+    scratch[mode.pulses].flag = L::zero();
+
+    let (mut word, mut lengths, mut has_lag0) = (L::zero(), [0; MAX_WIDTH], L::mask(false));
+    for (index, &Lag { pulses: [early, late], .. }) in mode.lags.iter().enumerate() {
+        let drowned = scratch[early as usize].flag + scratch[late as usize].flag;
+        let is_clear = gates.listening(index, &mut word) & !is_set(drowned);
+        has_lag0 = if index == 0 { is_clear } else { has_lag0 };
+        // The rest of a short list holds lags too, which are read and then ignored.
+        scratch[index].lag = [index as u16; MAX_WIDTH];
+        let is_listed = truth::<L>(is_clear | L::mask(index == 0));
+        for (lane, length) in lengths.iter_mut().enumerate().take(L::WIDTH) {
+            scratch[*length].lag[lane] = index as u16;
+            *length += usize::from(is_listed.lane(lane) > 0.0);
+        }
+    }
+    Lists { lengths: L::from_fn(|lane| lengths[lane] as f64), has_lag0 }
 }
 
-/// Copies the lag products until every lane's have surely faded, and marks the lags that were heard
-/// clearly. Returns the number of lags copied, and where enough of them may be good.
-///
-/// This takes no square roots, so it is also a cheap test of a gate.
+#[derive(Clone, Copy)]
+pub(super) struct Lists<L: Lanes> {
+    lengths: L,
+    /// Where lag zero is clear.
+    has_lag0: L::Mask,
+}
+
+/// Copies the listed lags until every lane's have surely faded, and returns their number.
 #[inline(always)]
-pub(super) fn survey<'a, L: Lanes>(
+fn survey<'a, L: Lanes>(
     gates: &Gates<'a, Fit<'a>>,
+    lists: Lists<L>,
     products: &Products<'_, L>,
     scratch: &mut (impl Memory<Scratch<L>> + ?Sized),
-) -> (usize, L::Mask) {
+) -> usize {
     let (floor, (real, imaginary)) = (gates.each::<L>(|fit| fit.floor), products.at(0));
     // Squares of sizes. A lag in the noise is given a weight that a tiny fluctuation may not cover.
     let fluctuation = (real.square() + imaginary.square()) / gates.each::<L>(|fit| fit.sounding.averages);
@@ -58,21 +80,18 @@ pub(super) fn survey<'a, L: Lanes>(
     let faded = (L::select(fluctuation.lt(floor * floor.abs()), floor.square(), fluctuation) * 0.999)
         .or_zero(can_fade);
 
-    let (lags, mut word, mut count) = (gates.layout.mode.lags, L::zero(), L::zero());
-    let (mut has_faded, mut has_ended) = (L::mask(false), L::mask(false));
-    for (index, &Lag { pulses: [early, late], .. }) in lags.iter().enumerate() {
-        let drowned = scratch[early as usize].drowned + scratch[late as usize].drowned;
-        let (is_clear, (real, imaginary)) =
-            (gates.listening(index, &mut word) & !is_set(drowned), products.at(index));
-        (scratch[index].good, scratch[index].product) = (truth(is_clear), [real, imaginary]);
+    let (mut has_faded, mut goes_on, mut count) = (L::mask(false), L::mask(true), 0);
+    while goes_on.any() {
+        let (slot, is_clear) = (&mut scratch[count], if count == 0 { lists.has_lag0 } else { goes_on });
+        let (real, imaginary) = products.each(|lane| slot.lag[lane].into());
+        slot.units = L::from_fn(|lane| gates.layout.mode.lags[usize::from(slot.lag[lane])].units);
+        (slot.good, slot.product) = (truth(is_clear), [real, imaginary]);
         let fades = is_clear & (real.square() + imaginary.square()).lt(faded);
-        count = count + truth::<L>(is_clear & !fades & !has_ended);
-        (has_ended, has_faded) = (has_ended | (fades & has_faded), fades | (has_faded & !is_clear));
-        if !(!has_ended).any() {
-            return (index + 1, L::splat(MIN_LAGS).le(count));
-        }
+        count += 1;
+        (goes_on, has_faded) =
+            (goes_on & !(fades & has_faded) & L::splat(count as f64).lt(lists.lengths), fades);
     }
-    (lags.len(), L::splat(MIN_LAGS).le(count))
+    count
 }
 
 /// Marks the good lags: those that were heard clearly, do not stand out above the one before, and come
@@ -80,11 +99,12 @@ pub(super) fn survey<'a, L: Lanes>(
 #[inline(always)]
 pub(super) fn select<'a, L: Lanes>(
     gates: &Gates<'a, Fit<'a>>,
+    lists: Lists<L>,
     products: &Products<'_, L>,
     scratch: &mut (impl Memory<Scratch<L>> + ?Sized),
 ) -> Selection<L> {
     let (floor, averages) = (gates.each::<L>(|fit| fit.floor), gates.each::<L>(|fit| fit.sounding.averages));
-    let (reach, _) = survey(gates, products, scratch);
+    let reach = survey(gates, lists, products, scratch);
     for index in 0..reach {
         let slot = &mut scratch[index];
         slot.product = as_complex(slot.product);
@@ -105,16 +125,23 @@ pub(super) fn select<'a, L: Lanes>(
     let (mut has_faded, mut has_ended, mut any_displaced) =
         (L::mask(false), is_silent | is_weak, L::mask(false));
     for index in 0..reach {
-        let (weight, next) = (scratch[index].weight, scratch[(index + 1).min(reach - 1)].weight);
+        let weight = scratch[index].weight;
         let is_clear = is_set(scratch[index].good) & !has_ended;
         let fades = is_clear & weight.le(fluctuation);
         let is_strong = is_clear & !fades;
         has_ended = has_ended | (fades & has_faded);
-        has_faded = fades | (has_faded & !is_clear);
+        has_faded = fades;
 
         // If the next lag stands out too, while falling, it was the one before that was too low.
         let stands_out = is_strong & ceiling.lt(weight);
-        let displaces = stands_out & weight.lt(earlier_ceiling) & ceiling.lt(next) & next.lt(weight);
+        let mut displaces = stands_out & weight.lt(earlier_ceiling);
+        if displaces.any() {
+            let (lag, last) = (scratch[index].lag, gates.layout.mode.lags.len() - 1);
+            let [real, imaginary] =
+                as_complex(products.each(|lane| last.min(usize::from(lag[lane]) + 1)).into());
+            let next = above(math::hypot(real, imaginary), floor);
+            displaces = displaces & ceiling.lt(next) & next.lt(weight);
+        }
         let is_added = is_strong & !stands_out;
         (scratch[index].good, scratch[index].flag) = (truth(is_added | displaces), truth(displaces));
         (count, any_displaced) = (count + truth::<L>(is_added), any_displaced | displaces);
@@ -162,10 +189,10 @@ impl<L: Lanes> Selection<L> {
             above(scratch[0].weight - gates.each::<L>(|fit| fit.sounding.search_noise), self.fluctuation);
         scratch[0].weight = first;
         let mut moments = [first.square(), L::zero(), L::zero()];
-        for (index, lag) in gates.layout.mode.lags[..self.end].iter().enumerate().skip(1) {
+        for index in 1..self.end {
             let slot = &mut scratch[index];
             slot.weight = slot.weight.or_zero(is_set(slot.good));
-            let terms = terms(slot.weight, lag.units);
+            let terms = terms(slot.weight, slot.units);
             moments = [moments[0] + terms[0], moments[1] + terms[1], moments[2] + terms[2]];
         }
         moments
@@ -174,6 +201,6 @@ impl<L: Lanes> Selection<L> {
 
 /// What one lag adds to the moments.
 #[inline(always)]
-pub(super) fn terms<L: Lanes>(weight: L, lag: f64) -> Moments<L> {
+pub(super) fn terms<L: Lanes>(weight: L, lag: L) -> Moments<L> {
     [weight.square(), weight.square() * lag, weight.square() * lag * lag]
 }

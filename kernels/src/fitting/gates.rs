@@ -94,6 +94,13 @@ pub struct Products<'a, L> {
 }
 
 impl<L: Lanes> Products<'_, L> {
+    /// The real and imaginary parts at a lag of each lane's own.
+    #[inline(always)]
+    pub fn each(&self, lag: impl Fn(usize) -> usize) -> (L, L) {
+        let product = |lane: usize| &self.rows[lane][lag(lane) * self.stride];
+        (L::from_fn(|lane| product(lane)[0].into()), L::from_fn(|lane| product(lane)[1].into()))
+    }
+
     /// The real and imaginary parts at one lag.
     #[inline(always)]
     pub fn at(&self, lag: usize) -> (L, L) {

@@ -116,7 +116,7 @@ impl Mode<'_> {
     }
 
     #[inline(always)]
-    fn listening_word(&self, gate: usize, lag: usize) -> u32 {
+    pub(crate) fn listening_word(&self, gate: usize, lag: usize) -> u32 {
         self.listening[gate * self.lags.len().div_ceil(WORD_BITS) + lag / WORD_BITS]
     }
 

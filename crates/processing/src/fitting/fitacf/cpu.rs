@@ -1,8 +1,9 @@
 //! FITACF on the CPU: the strong gates of a batch's records, packed into SIMD lanes.
 
 use superdarn_core::records::{Complex32, Rawacf};
+use superdarn_kernels::fitacf2::sieve::{Squares, find_clear_lags, large_lags};
 use superdarn_kernels::fitting::batch::{ModePlace, NO_ROW};
-use superdarn_kernels::fitting::{Gate, Period};
+use superdarn_kernels::fitting::{Gate, Period, WORD_BITS};
 use superdarn_kernels::lanes::{Lanes, MAX_WIDTH, Task};
 use superdarn_kernels::{fitacf2, fitacf3, narrow};
 
@@ -65,47 +66,96 @@ impl Task for Two<'_> {
     fn run<L: Lanes>(self) {
         let Self(Job { station, records, fits }, Workspace { modes, staged, .. }) = self;
         let batch = Batch::new(Version::Two, records, modes, staged);
-        let mut periods = Vec::with_capacity(records.len());
+        let (mut periods, mut sieve) = (Vec::with_capacity(records.len()), Sieve::default());
         for (index, (raw, record)) in records.iter().zip(&mut *fits).enumerate() {
-            let sounding = constants::for_version_2(station, &raw.sounding);
-            let fit =
-                fitacf2::Fit::new(sounding, batch.period(index), |gate| batch.row(index, &raw.acf, gate));
+            let (sounding, period) = (constants::for_version_2(station, &raw.sounding), batch.period(index));
+            sieve.fill(raw, &period);
+            let (rows, acf) = (&batch.staged[index].rows, |gate| batch.row(index, &raw.acf, gate));
+            let fit = fitacf2::Fit::new(
+                sounding,
+                period,
+                acf,
+                #[inline(always)]
+                |gate, limit| large_lags(sieve.squares(rows[gate]), limit),
+            );
             record.sky_noise = narrow(fit.noise);
             for powers in batch.staged[index].lag0_power.chunks_exact(L::WIDTH) {
                 let powers_db = fit.lag0_power_db(L::from_fn(|lane| powers[lane]));
                 record.lag0_power_db.extend_from_slice(&powers_db.narrow()[..L::WIDTH]);
             }
-            record.lag0_power_db.truncate(raw.sounding.gates as usize);
-            periods.push(fit);
+            record.lag0_power_db.truncate(rows.len());
+            let mut passed = Vec::with_capacity(rows.len());
+            for (gate, &row) in rows.iter().enumerate() {
+                if fit.is_candidate(acf(gate)) {
+                    passed.extend(
+                        fit.length(sieve.squares(row), sieve.clear_lags[gate]).map(|length| (length, gate)),
+                    );
+                }
+            }
+            periods.push((fit, passed));
         }
 
-        let mut scratch = vec![fitacf2::Scratch::<L>::default(); batch.scratch_len()];
-        let (mut candidates, mut queue) = (Queue::new(), Queue::new());
+        let (mut scratch, mut queue) =
+            (vec![fitacf2::Scratch::<L>::default(); batch.scratch_len()], Queue::new());
+        let (mut gates, mut order, mut results) = (Vec::new(), Vec::new(), Vec::new());
         for group in batch.groups() {
-            candidates.clear();
+            gates.clear();
+            order.clear();
             for index in group {
-                for number in 0..batch.staged[index].rows.len() {
-                    if periods[index].is_candidate(batch.row(index, &records[index].acf, number)) {
-                        candidates.push(index, batch.gate(index, &periods[index], number));
-                    }
+                for &(length, number) in &periods[index].1 {
+                    order.push(u64::from(length) << 32 | gates.len() as u64);
+                    gates.push((index, number));
                 }
             }
-            // Most gates of noise are strong enough, and fail only by their lags.
+            // A vector takes as long as its longest ACF, so those of like length go together.
+            order.sort_unstable();
             queue.clear();
-            for (owners, gates) in candidates.vectors::<L>() {
-                let passes = fitacf2::Fit::screen::<L>(gates, &mut scratch[..]);
-                for lane in (0..owners.len()).filter(|&lane| passes.lane(lane) > 0.0) {
-                    queue.push(owners[lane], gates[lane]);
-                }
+            for at in order.iter().map(|&key| key as u32 as usize) {
+                let (index, number) = gates[at];
+                queue.push(at, batch.gate(index, &periods[index].0, number));
             }
+            results.resize(gates.len(), Default::default());
             for (owners, gates) in queue.vectors::<L>() {
-                fitacf2::Fit::gates::<L>(gates, &mut scratch[..], |lane, [acf, xcf]| {
+                fitacf2::Fit::gates::<L>(gates, &mut scratch[..], |lane, result| {
                     if let Some(&owner) = owners.get(lane) {
-                        record::add_gate(&mut fits[owner], gates[lane].number, &acf, Some(&xcf));
+                        results[owner] = result;
                     }
                 });
             }
+            for (&(index, number), [acf, xcf]) in gates.iter().zip(&results) {
+                record::add_gate(&mut fits[index], number, acf, Some(xcf));
+            }
         }
+    }
+}
+
+/// What version 2.5's quick tests read of one record.
+#[derive(Default)]
+struct Sieve {
+    /// The squared size of each lag product, and then a word's worth of zeros.
+    squares: Vec<f32>,
+    lags: usize,
+    clear_lags: Vec<u32>,
+}
+
+impl Sieve {
+    #[inline(always)]
+    fn fill(&mut self, raw: &Rawacf, period: &Period<'_>) {
+        self.squares.resize(raw.acf.len() + WORD_BITS, 0.0);
+        let (squares, zeros) = self.squares.split_at_mut(raw.acf.len());
+        for (square, product) in squares.iter_mut().zip(&raw.acf) {
+            *square = product.re * product.re + product.im * product.im;
+        }
+        zeros.fill(0.0);
+        self.lags = period.mode.lags.len();
+        self.clear_lags.resize(period.lag0_power.len(), 0);
+        find_clear_lags(period, &mut self.clear_lags);
+    }
+
+    #[inline(always)]
+    fn squares(&self, row: u16) -> &Squares {
+        let from_row = self.squares.get(usize::from(row) * self.lags..).and_then(<[f32]>::first_chunk);
+        from_row.unwrap_or(&[0.0; WORD_BITS])
     }
 }
 
@@ -185,7 +235,7 @@ impl<'a> Batch<'a> {
     }
 }
 
-/// Gates that wait to be fitted, and the index of each one's record.
+/// Gates that wait to be fitted, and for each an index that says whose result it is.
 struct Queue<'a, F> {
     owners: Vec<usize>,
     gates: Vec<Gate<'a, F>>,

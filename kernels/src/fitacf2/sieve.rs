@@ -1,0 +1,63 @@
+//! Quick tests on a word of bits for each gate, one bit for each of its first lags.
+//!
+//! Most gates hold only noise, and fail by their lags. A gate that passes here may still fail the fit's
+//! own tests, but one that fails here would always have.
+
+use super::Fit;
+use super::selection::{MIN_LAGS, NEGLIGIBLE};
+use crate::fitting::{Period, WORD_BITS};
+
+/// The squared sizes of a gate's first lag products. Any past its last lag are ignored.
+pub type Squares = [f32; WORD_BITS];
+
+/// The lags whose squared size is not surely below `limit`.
+#[inline(always)]
+pub fn large_lags(squares: &Squares, limit: f64) -> u32 {
+    // Squares near the least `f32` have lost their precision.
+    let limit = if (1e-30..1e30).contains(&limit) { (limit * 0.999) as f32 } else { 0.0 };
+    let mut small = 0;
+    for (lag, &square) in squares.iter().enumerate() {
+        small |= u32::from(square < limit) << lag;
+    }
+    !small
+}
+
+/// Finds for each gate the lags that were heard, and not drowned by another gate's echo.
+#[inline(always)]
+pub fn find_clear_lags(Period { mode, lag0_power, overlap_power, .. }: &Period<'_>, clear: &mut [u32]) {
+    let lags = &mode.lags[..mode.lags.len().min(WORD_BITS)];
+    let all = u32::MAX.unbounded_shr((WORD_BITS - lags.len()) as u32);
+    for (gate, word) in clear.iter_mut().enumerate() {
+        *word = if lags.is_empty() { 0 } else { all & mode.listening_word(gate, 0) };
+    }
+    for (pulse, overlaps) in (0..mode.pulses as u32).zip(overlap_power.chunks_exact(lag0_power.len().max(1)))
+    {
+        let users = lags.iter().rfold(0, |users, lag| users << 1 | u32::from(lag.pulses.contains(&pulse)));
+        for ((word, own), others) in clear.iter_mut().zip(*lag0_power).zip(overlaps) {
+            *word &= if own < others { !users } else { !0 };
+        }
+    }
+}
+
+impl Fit<'_> {
+    /// About how many lags the fit of a candidate with these squares and clear lags will go through; or
+    /// `None` if too few are good.
+    #[inline(always)]
+    pub fn length(&self, squares: &Squares, clear: u32) -> Option<u32> {
+        let is_whole = self.period.mode.lags.len() <= WORD_BITS;
+        if is_whole && f64::from(clear.count_ones()) < MIN_LAGS {
+            return None;
+        }
+        let (first, floor) = (f64::from(squares[0]), self.floor * self.floor.abs());
+        let fluctuation = first / self.sounding.averages;
+        // A lag in the noise is given a weight that a tiny fluctuation may not cover.
+        let can_fade = fluctuation > 2.0 * NEGLIGIBLE * NEGLIGIBLE;
+        let strong = clear & large_lags(squares, if can_fade { fluctuation.max(floor) } else { 0.0 });
+        // The sum carries each faded lag's bit up to the next clear lag.
+        let faded = clear & !strong;
+        let ends = (faded << 1).wrapping_add(!clear) & faded;
+        let before_end = !ends & ends.wrapping_sub(1);
+        let may_fit = f64::from((strong & before_end).count_ones()) >= MIN_LAGS || (ends == 0 && !is_whole);
+        may_fit.then(|| (clear & before_end).count_ones())
+    }
+}
