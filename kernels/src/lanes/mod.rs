@@ -19,9 +19,6 @@ pub use singles::Singles;
 /// The most lanes that any instruction set has.
 pub const MAX_WIDTH: usize = 8;
 
-/// The number of values that [`Lanes::count_less`] takes.
-pub const COUNTED: usize = 32;
-
 const SIGN_BIT: u64 = 1 << 63;
 /// Adding this rounds a smaller number to a whole one.
 pub(crate) const NO_FRACTION_BITS: f64 = (3u64 << 51) as f64;
@@ -83,10 +80,6 @@ pub trait Lanes:
     fn shift_left(self, bits: u32) -> Self;
     /// The bits shifted right. The low `32 + bits` bits must be zero.
     fn shift_right(self, bits: u32) -> Self;
-
-    /// For each of `values`, how many of the first `count` are less than it. Vectors hold twice as
-    /// many of these as of `f64`.
-    fn count_less(values: &[f32; COUNTED], count: usize) -> [u32; COUNTED];
 
     /// Each lane as [`narrow`](crate::narrow) stores it, and then zeros.
     #[inline(always)]

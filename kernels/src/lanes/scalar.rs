@@ -1,6 +1,6 @@
 //! One lane: the reference path on the CPU, and one thread on a GPU.
 
-use super::{COUNTED, Lanes, Mask};
+use super::{Lanes, Mask};
 
 impl Mask for bool {
     #[inline(always)]
@@ -27,17 +27,6 @@ impl Lanes for f64 {
     #[inline(always)]
     fn lane(&self, _: usize) -> f64 {
         *self
-    }
-
-    #[inline(always)]
-    fn count_less(values: &[f32; COUNTED], count: usize) -> [u32; COUNTED] {
-        let mut counts = [0; COUNTED];
-        for &other in &values[..count] {
-            for index in 0..COUNTED {
-                counts[index] += u32::from(other < values[index]);
-            }
-        }
-        counts
     }
 
     #[inline(always)]

@@ -6,7 +6,7 @@ use core::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
 use pulp::{Simd, WithSimd};
 
-use super::{COUNTED, Lanes, Mask};
+use super::{Lanes, Mask};
 
 /// Work that can run at any SIMD width.
 ///
@@ -221,20 +221,6 @@ impl<S: Simd> Lanes for Vector<S> {
     #[inline(always)]
     fn lane(&self, lane: usize) -> f64 {
         bytemuck::cast_slice(core::slice::from_ref(&self.0))[lane]
-    }
-
-    #[inline(always)]
-    fn count_less(values: &[f32; COUNTED], count: usize) -> [u32; COUNTED] {
-        let (simd, mut counts) = (simd::<S>(), [0; COUNTED]);
-        for &other in &values[..count] {
-            for (counts, values) in
-                S::as_mut_simd_u32s(&mut counts).0.iter_mut().zip(S::as_simd_f32s(values).0)
-            {
-                let is_less = simd.less_than_f32s(simd.splat_f32s(other), *values);
-                *counts = simd.select_u32s(is_less, simd.add_u32s(*counts, simd.splat_u32s(1)), *counts);
-            }
-        }
-        counts
     }
 
     #[inline(always)]
