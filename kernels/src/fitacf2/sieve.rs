@@ -43,7 +43,7 @@ impl Fit<'_> {
     /// About how many lags the fit of a candidate with these squares and clear lags will go through; or
     /// `None` if too few are good.
     #[inline(always)]
-    pub fn length(&self, squares: &Squares, clear: u32) -> Option<u32> {
+    pub fn length(&self, squares: &Squares, clear: u32) -> Option<usize> {
         let is_whole = self.period.mode.lags.len() <= WORD_BITS;
         if is_whole && f64::from(clear.count_ones()) < MIN_LAGS {
             return None;
@@ -58,6 +58,6 @@ impl Fit<'_> {
         let ends = (faded << 1).wrapping_add(!clear) & faded;
         let before_end = !ends & ends.wrapping_sub(1);
         let may_fit = f64::from((strong & before_end).count_ones()) >= MIN_LAGS || (ends == 0 && !is_whole);
-        may_fit.then(|| (clear & before_end).count_ones())
+        may_fit.then(|| (clear & before_end).count_ones() as usize)
     }
 }

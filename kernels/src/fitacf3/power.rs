@@ -2,7 +2,7 @@
 
 use super::line::{self, Line, Sums};
 use super::{Fit, Scratch};
-use crate::fitting::{Gates, Memory};
+use crate::fitting::{Gates, Memory, Period};
 use crate::lanes::{Divisor, Lanes, Mask};
 use crate::math;
 
@@ -19,6 +19,29 @@ pub(super) struct PowerFit<L: Lanes> {
     pub lags: L,
     /// Whether the gate has enough lags, and they are not all equal.
     pub usable: L::Mask,
+}
+
+impl Fit<'_> {
+    /// About how many lags the power fit of a candidate will go through; or `None` if surely too few.
+    #[inline(always)]
+    pub fn length(&self, gate: usize, acf: &[[f32; 2]]) -> Option<usize> {
+        let Period { mode, lag0_power, overlap_power, .. } = self.period;
+        let own = lag0_power[gate];
+        let all_power = |pulse: u32| own + overlap_power[pulse as usize * lag0_power.len() + gate];
+        // The margins leave every close case to the fit.
+        let faded =
+            if self.sounding.averages > 0.0 { 1.999 * own * own / self.sounding.averages } else { 0.0 };
+        for (index, (lag, &[real, imaginary])) in mode.lags.iter().zip(acf).enumerate() {
+            let square = f64::from(real * real + imaginary * imaginary);
+            if square < faded && square > 1e-30 && mode.is_listening(gate, index) {
+                let own_share = own * own / (all_power(lag.pulses[0]) * all_power(lag.pulses[1]));
+                if own > 0.0 && MIN_OWN_POWER_SHARE <= own_share {
+                    return (index as f64 >= MIN_LAGS).then_some(index);
+                }
+            }
+        }
+        Some(mode.lags.len())
+    }
 }
 
 /// The sums of the exponential and the Gaussian fit.

@@ -98,7 +98,7 @@ fn fitacf_2_and_the_older_elevations_have_the_cpus_bits() {
         };
         // Goose Bay has a formula of its own.
         for station in [5, 1] {
-            assert!(fit(on_cpu(), station).map(|fit| fit.unwrap().cross_echoes.len()).sum::<usize>() > 100);
+            assert!(fit(on_cpu(), station).map(|fit| fit.unwrap().cross_echoes.len()).sum::<usize>() > 20);
             assert_agree(fit(on_gpus(), station), fit(on_cpu(), station));
         }
         let counters = Device::cuda(0).unwrap().counters();

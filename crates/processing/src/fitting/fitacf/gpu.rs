@@ -89,7 +89,8 @@ impl Batch<'_> {
         let (mut by_lag_len, mut powers_len, mut scratch_len) = (0, 0, 0);
         let slots = periods.overwrite()?.iter_mut().zip(soundings.overwrite()?);
         for ((Rawacf { sounding, .. }, &data), slot) in records.iter().zip(&products.places).zip(slots) {
-            let place = modes.place(version, sounding);
+            let number = modes.find(version, sounding);
+            let place = modes.place(number);
             *slot.0 = PeriodPlace { data, mode: place, has_xcf: (sounding.xcf_flag != 0).into() };
             *slot.1 = constants(sounding);
             let (mode, gates) = (modes.at(place), data.gates.range().len());

@@ -36,7 +36,7 @@ impl Version {
 pub struct Workspace {
     modes: mode::Modes,
     noise_biases: constants::NoiseBiases,
-    staged: Vec<cpu::Staged>,
+    cpu: cpu::Memory,
 }
 
 impl Workspace {

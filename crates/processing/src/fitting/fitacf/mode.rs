@@ -46,8 +46,8 @@ impl Modes {
         }
     }
 
-    /// Where the tables of a record's mode are.
-    pub fn place(&mut self, version: Version, sounding: &Sounding) -> ModePlace {
+    /// The number of a record's mode, whose tables are built if it is new.
+    pub fn find(&mut self, version: Version, sounding: &Sounding) -> usize {
         let settings = [
             sounding.gates,
             sounding.lags,
@@ -64,8 +64,8 @@ impl Modes {
                 && key.pulse_table == sounding.pulse_table
                 && key.lag_table == sounding.lag_table
         };
-        if let Some((_, place)) = self.known.iter().rev().find(|(key, _)| is_match(key)) {
-            return *place;
+        if let Some(number) = self.known.iter().rposition(|(key, _)| is_match(key)) {
+            return number;
         }
         let place = ModePlace {
             lags: append(&mut self.lags, lags(version, sounding)),
@@ -76,7 +76,12 @@ impl Modes {
         let (pulse_table, lag_table) = (sounding.pulse_table.clone(), sounding.lag_table.clone());
         self.known.push((Key { settings, pulse_table, lag_table }, place));
         self.resident = None;
-        place
+        self.known.len() - 1
+    }
+
+    /// Where a mode's tables are.
+    pub fn place(&self, number: usize) -> ModePlace {
+        self.known[number].1
     }
 
     pub fn at(&self, place: ModePlace) -> Mode<'_> {

@@ -1,0 +1,127 @@
+//! FITACF on the CPU: the strong gates of a batch's records, packed into SIMD lanes.
+
+use superdarn_kernels::fitacf2::sieve::large_lags;
+use superdarn_kernels::fitting::GateFit;
+use superdarn_kernels::fitting::batch::NO_ROW;
+use superdarn_kernels::lanes::{Lanes, Task};
+use superdarn_kernels::{fitacf2, fitacf3, narrow};
+
+use super::{Job, Version, Workspace, constants, record};
+
+mod batch;
+mod queue;
+mod sieve;
+
+use batch::{Batch, Staged};
+
+/// What is reused from batch to batch.
+#[derive(Default)]
+pub struct Memory {
+    staged: Vec<Staged>,
+    sieve: sieve::Sieve,
+    queue: queue::Queue,
+    results: Vec<GateFit>,
+}
+
+pub struct Three<'a>(pub Job<'a>, pub &'a mut Workspace);
+
+impl Task for Three<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        let Self(Job { station, records, fits }, Workspace { modes, noise_biases, cpu }) = self;
+        let Memory { staged, queue, results, .. } = cpu;
+        let (batch, mut periods) =
+            (Batch::new(Version::Three, records, modes, staged), Vec::with_capacity(records.len()));
+        queue.clear();
+        for (index, (raw, record)) in records.iter().zip(&mut *fits).enumerate() {
+            let sounding = constants::for_version_3(station, &raw.sounding, noise_biases);
+            let (fit, rows) = (fitacf3::Fit::new(sounding, batch.period(index)), batch.rows(index));
+            record.sky_noise = narrow(fit.noise);
+            for powers in batch.lag0_power::<L>(index) {
+                let powers_db = fit.lag0_power_db(L::from_fn(|lane| powers[lane]));
+                record.lag0_power_db.extend_from_slice(&powers_db.narrow()[..L::WIDTH]);
+            }
+            record.lag0_power_db.truncate(rows.len());
+            for (gate, &row) in rows.iter().enumerate() {
+                // A gate with no lag products has too few lags, unless nothing is being rejected.
+                if fit.is_candidate(gate)
+                    && (row != NO_ROW || sounding.averages <= 0.0)
+                    && let Some(length) = fit.length(gate, batch.row(index, &raw.acf, gate))
+                {
+                    queue.push(&batch, index, gate, length);
+                }
+            }
+            periods.push(fit);
+        }
+
+        let (mut scratch, mut lanes) =
+            (vec![fitacf3::Scratch::<L>::default(); batch.scratch_len()], Vec::new());
+        results.resize(queue.gates().len(), GateFit::default());
+        for vector in queue.vectors::<L>() {
+            vector.load::<L, _>(&batch, &periods, &mut lanes);
+            fitacf3::Fit::gates::<L>(&lanes, &mut scratch[..], |lane, result| {
+                results[vector.place(lane)] = result
+            });
+        }
+        for (&(index, gate), result) in queue.gates().iter().zip(&*results) {
+            record::add_gate(&mut fits[index], gate, result, None);
+        }
+    }
+}
+
+pub struct Two<'a>(pub Job<'a>, pub &'a mut Workspace);
+
+impl Task for Two<'_> {
+    type Output = ();
+
+    #[inline(always)]
+    fn run<L: Lanes>(self) {
+        let Self(Job { station, records, fits }, Workspace { modes, cpu, .. }) = self;
+        let Memory { staged, sieve, queue, results } = cpu;
+        let (batch, mut periods) =
+            (Batch::new(Version::Two, records, modes, staged), Vec::with_capacity(records.len()));
+        queue.clear();
+        for (index, (raw, record)) in records.iter().zip(&mut *fits).enumerate() {
+            let (period, rows, acf) =
+                (batch.period(index), batch.rows(index), |gate| batch.row(index, &raw.acf, gate));
+            sieve.fill(raw, &period);
+            let fit = fitacf2::Fit::new(
+                constants::for_version_2(station, &raw.sounding),
+                period,
+                acf,
+                #[inline(always)]
+                |gate, limit| large_lags(sieve.squares(rows[gate]), limit),
+            );
+            record.sky_noise = narrow(fit.noise);
+            for powers in batch.lag0_power::<L>(index) {
+                let powers_db = fit.lag0_power_db(L::from_fn(|lane| powers[lane]));
+                record.lag0_power_db.extend_from_slice(&powers_db.narrow()[..L::WIDTH]);
+            }
+            record.lag0_power_db.truncate(rows.len());
+            for (gate, &row) in rows.iter().enumerate() {
+                if fit.is_candidate(acf(gate))
+                    && let Some(length) = fit.length(sieve.squares(row), sieve.clear_lags[gate])
+                {
+                    queue.push(&batch, index, gate, length);
+                }
+            }
+            periods.push(fit);
+        }
+
+        let (mut scratch, mut lanes) =
+            (vec![fitacf2::Scratch::<L>::default(); batch.scratch_len()], Vec::new());
+        results.resize(2 * queue.gates().len(), GateFit::default());
+        let (results, _) = results.as_chunks_mut();
+        for vector in queue.vectors::<L>() {
+            vector.load::<L, _>(&batch, &periods, &mut lanes);
+            fitacf2::Fit::gates::<L>(&lanes, &mut scratch[..], |lane, result| {
+                results[vector.place(lane)] = result
+            });
+        }
+        for (&(index, gate), [acf, xcf]) in queue.gates().iter().zip(&*results) {
+            record::add_gate(&mut fits[index], gate, acf, Some(xcf));
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! What FITACF 2.5's quick tests read of one record.
+
+use superdarn_core::records::Rawacf;
+use superdarn_kernels::fitacf2::sieve::{Squares, find_clear_lags};
+use superdarn_kernels::fitting::{Period, WORD_BITS};
+
+#[derive(Default)]
+pub struct Sieve {
+    /// The squared size of each lag product, and then a word's worth of zeros.
+    squares: Vec<f32>,
+    lags: usize,
+    pub clear_lags: Vec<u32>,
+}
+
+impl Sieve {
+    #[inline(always)]
+    pub fn fill(&mut self, raw: &Rawacf, period: &Period<'_>) {
+        self.squares.resize(raw.acf.len() + WORD_BITS, 0.0);
+        let (squares, zeros) = self.squares.split_at_mut(raw.acf.len());
+        for (square, product) in squares.iter_mut().zip(&raw.acf) {
+            *square = product.re * product.re + product.im * product.im;
+        }
+        zeros.fill(0.0);
+        self.lags = period.mode.lags.len();
+        self.clear_lags.resize(period.lag0_power.len(), 0);
+        find_clear_lags(period, &mut self.clear_lags);
+    }
+
+    #[inline(always)]
+    pub fn squares(&self, row: u16) -> &Squares {
+        let from_row = self.squares.get(usize::from(row) * self.lags..).and_then(<[f32]>::first_chunk);
+        from_row.unwrap_or(&[0.0; WORD_BITS])
+    }
+}
