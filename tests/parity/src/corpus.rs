@@ -15,11 +15,6 @@ use tempfile::TempDir;
 
 use crate::{agreement, lmfit2};
 
-/// The group of the standard processing, of which no part may be refused.
-const REQUIRED_GROUP: &str = "chain";
-/// The exit status of wrong usage, which is how a tool or flag that is not built is refused.
-const REFUSED: i32 = 2;
-
 /// One RST command, and the file that holds what it wrote.
 #[derive(Debug, PartialEq)]
 pub struct Case {
@@ -35,8 +30,6 @@ pub struct Case {
 pub enum Outcome {
     /// The output meets the agreement rule.
     Agrees,
-    /// The tool or a flag was refused, with this message.
-    NotBuilt(String),
     /// The command failed or its output differs, in this way.
     Fails(String),
 }
@@ -102,7 +95,6 @@ impl Case {
         };
         match status {
             Some(0) => compare().map_or_else(|error| Outcome::Fails(error.to_string()), |()| Outcome::Agrees),
-            Some(REFUSED) if self.group != REQUIRED_GROUP => Outcome::NotBuilt(message.to_owned()),
             Some(status) => Outcome::Fails(format!("exit status {status}: {message}")),
             None => Outcome::Fails(format!("ended by a signal: {message}")),
         }
@@ -125,21 +117,15 @@ fn parse(table: &str) -> Result<Vec<Case>> {
 mod tests {
     use super::*;
 
-    fn outcome(group: &str, status: Option<i32>) -> Outcome {
-        let cases = parse(&format!("group\toutput\tcommand\n{group}\ta.grid\tmake_grid -x a.fitacf\n"));
+    fn outcome(status: Option<i32>) -> Outcome {
+        let cases = parse("group\toutput\tcommand\noptions\ta.grid\tmake_grid -x a.fitacf\n");
         cases.unwrap()[0].judge(status, "no -x", Vec::new(), &[Untyped::default()])
     }
 
     #[test]
-    fn a_refusal_is_no_failure_except_in_the_chain() {
-        assert_eq!(outcome("options", Some(2)), Outcome::NotBuilt("no -x".to_owned()));
-        assert_eq!(outcome("chain", Some(2)), Outcome::Fails("exit status 2: no -x".to_owned()));
-    }
-
-    #[test]
-    fn a_crash_an_error_or_missing_output_fails() {
-        for status in [None, Some(0), Some(1), Some(3)] {
-            assert!(matches!(outcome("options", status), Outcome::Fails(_)), "{status:?}");
+    fn a_crash_a_refusal_an_error_or_missing_output_fails() {
+        for status in [None, Some(0), Some(1), Some(2), Some(3)] {
+            assert!(matches!(outcome(status), Outcome::Fails(_)), "{status:?}");
         }
     }
 

@@ -15,3 +15,4 @@ mod lmfit2;
 
 pub use agreement::{compare, read};
 pub use corpus::{Case, Corpus, Outcome};
+pub use lmfit2::compare as compare_lmfit2;

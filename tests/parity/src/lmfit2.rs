@@ -12,6 +12,7 @@ const SHARE_OF_VALUE: f64 = 1e-3;
 const SHARE_OF_ERROR_BAR: f64 = 0.01;
 const LEAST_PERCENT_CLOSE: usize = 98;
 
+/// Checks LMFIT2's output, which has a rule of its own.
 pub fn compare(found: &[Untyped], expected: &[Untyped]) -> Result<()> {
     let mut are_close = Vec::new();
     compare_each(found, expected, |found, expected| {

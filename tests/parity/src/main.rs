@@ -5,12 +5,12 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use clap::Parser;
-use superdarn_parity::{Case, Corpus, Outcome, compare, read};
+use superdarn_parity::{Case, Corpus, Outcome, compare, compare_lmfit2, read};
 
 /// Compares output with RST's, under the agreement rule.
 #[derive(Parser)]
 enum Task {
-    /// Compare two files.
+    /// Compare two files. RST's is taken as LMFIT2's if its name ends in `.lmfit2`.
     Files { found: PathBuf, expected: PathBuf },
     /// Run the cases of a corpus through `superdarn rst`.
     Cases {
@@ -28,7 +28,14 @@ enum Task {
 
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
-        Task::Files { found, expected } => read(found).and_then(|found| compare(&found, &read(expected)?)),
+        Task::Files { found, expected } => {
+            let rule = if expected.extension().is_some_and(|kind| kind == "lmfit2") {
+                compare_lmfit2
+            } else {
+                compare
+            };
+            read(found).and_then(|found| rule(&found, &read(expected)?))
+        }
         Task::Cases { corpus, program, device, only } => run(&corpus, &program, &device, &only),
     };
     outcome
@@ -39,24 +46,18 @@ fn main() -> ExitCode {
 fn run(corpus: &Path, program: &Path, device: &str, only: &str) -> Result<()> {
     let corpus = Corpus::open(corpus)?;
     let is_chosen = |case: &&Case| case.group == only || case.output.starts_with(only);
-    let (mut agreeing, mut not_built, mut failing) = (0, 0, 0);
+    let (mut agreeing, mut failing) = (0, 0);
     for case in corpus.cases.iter().filter(is_chosen) {
         match corpus.run(case, program, device)? {
             Outcome::Agrees => agreeing += 1,
-            Outcome::NotBuilt(message) => {
-                not_built += 1;
-                println!("not built yet: {}: {message}", case.output);
-            }
             Outcome::Fails(problem) => {
                 failing += 1;
                 println!("FAILED: {}: {problem}", case.output);
             }
         }
     }
-    println!(
-        "On {device}, {agreeing} cases agree with RST, {failing} fail and {not_built} are not built yet."
-    );
+    println!("On {device}, {agreeing} of {} cases agree with RST.", agreeing + failing);
     ensure!(failing == 0, "the output is not RST's");
-    ensure!(agreeing + not_built > 0, "no case matches `{only}`");
+    ensure!(agreeing > 0, "no case matches `{only}`");
     Ok(())
 }

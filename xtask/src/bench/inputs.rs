@@ -24,6 +24,21 @@ impl Inputs {
         self.script("three", r#""$MAKE_WORKLOAD" . --radars 3"#)
     }
 
+    /// A short iqdat file, 640 times over.
+    pub fn iqdat(&self) -> Result<PathBuf> {
+        let script = r#"bzcat "$CORPUS/input/20211006.2132.sas.iqdat.bz2" >part
+            for _ in $(seq 640); do cat part; done >sas.iqdat; rm part"#;
+        self.script("samples", script)
+    }
+
+    /// The first 60 records of a real file. A record's second word is its size.
+    pub fn sixty_records(&self) -> Result<PathBuf> {
+        let script = r#"bzcat "$CORPUS/input/20180404.0001.lyr.rawacf.bz2" >all; end=0
+            for _ in $(seq 60); do end=$((end + $(od -An -td4 -j $((end + 4)) -N4 all))); done
+            head -c $end all >lyr.rawacf; rm all"#;
+        self.script("sixty", script)
+    }
+
     /// A day of one radar, fitted and joined.
     pub fn fitacf(&self) -> Result<PathBuf> {
         self.script("day", r#""$MAKE_WORKLOAD" . --radars 1 --files 12"#)?;

@@ -40,7 +40,10 @@ pub struct Args {
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Name {
+    Acf,
     Fitacf3,
+    Fitacf2,
+    Lmfit2,
     Grid,
     Map,
     Archive,
@@ -60,7 +63,10 @@ pub fn run(args: &Args) -> Result<()> {
         bench.simd[0].name
     );
     let stages = [
+        (Name::Acf, &stages::ACF),
         (Name::Fitacf3, &stages::FITACF3),
+        (Name::Fitacf2, &stages::FITACF2),
+        (Name::Lmfit2, &stages::LMFIT2),
         (Name::Grid, &stages::GRID),
         (Name::Map, &stages::MAP),
         (Name::Archive, &stages::ARCHIVE),

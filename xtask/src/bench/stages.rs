@@ -21,12 +21,36 @@ pub struct Stage {
     compared: &'static str,
 }
 
+pub const ACF: Stage = Stage {
+    name: "acf",
+    input: Inputs::iqdat,
+    ours: r#""$SUPERDARN" rst make_raw -d "$IN"/* >sas.rawacf"#,
+    rst: r#"make_raw -d "$IN"/* >sas.rawacf"#,
+    compared: "rawacf",
+};
+
 pub const FITACF3: Stage = Stage {
     name: "fitacf3",
     input: Inputs::rawacf,
     ours: r#"for f in "$IN"/*; do "$SUPERDARN" fit "$f" -o "${f##*/}.fitacf"; done"#,
     rst: r#"for f in "$IN"/*; do make_fit -fitacf3 "$f" >"${f##*/}.fitacf"; done"#,
     compared: "fitacf",
+};
+
+pub const FITACF2: Stage = Stage {
+    name: "fitacf2",
+    input: Inputs::rawacf,
+    ours: r#"for f in "$IN"/*; do "$SUPERDARN" fit "$f" --algorithm fitacf2 -o "${f##*/}.fitacf"; done"#,
+    rst: r#"for f in "$IN"/*; do make_fit -fitacf2 "$f" >"${f##*/}.fitacf"; done"#,
+    compared: "fitacf",
+};
+
+pub const LMFIT2: Stage = Stage {
+    name: "lmfit2",
+    input: Inputs::sixty_records,
+    ours: r#""$SUPERDARN" fit "$IN"/* --algorithm lmfit2 -o lyr.lmfit2"#,
+    rst: r#"make_lmfit2 "$IN"/* >lyr.lmfit2"#,
+    compared: "lmfit2",
 };
 
 pub const GRID: Stage = Stage {
@@ -78,10 +102,12 @@ pub fn report(bench: &Bench, stages: &[&Stage]) -> Result<()> {
 impl Stage {
     fn report(&self, bench: &Bench) -> Result<()> {
         let input = (self.input)(&bench.inputs)?;
-        let (ours, rst) = (bench.job("ours", self.ours, &input), bench.job("rst", self.rst, &input));
-        let rst_s = bench.has_rst.then(|| bench.time(&rst)).transpose()?.map(|cost| cost.seconds);
-        for simd in &bench.simd {
-            let seconds = bench.time(&simd.apply(ours.clone()))?.seconds;
+        let rst = bench.job("rst", self.rst, &input);
+        let ours = bench.simd.iter().map(|simd| simd.apply(bench.job(&simd.name, self.ours, &input)));
+        let jobs: Vec<_> = ours.chain(bench.has_rst.then(|| rst.clone())).collect();
+        let times_s = stopwatch::take_turns(&jobs, bench.runs)?;
+        let rst_s = times_s.get(bench.simd.len()).copied();
+        for ((simd, ours), &seconds) in bench.simd.iter().zip(&jobs).zip(&times_s) {
             if bench.has_rst && self.compare(bench, &ours.folder, &rst.folder).is_err() {
                 // Some of RST's tools read memory that they never set, and this makes it zero.
                 stopwatch::time(&[rst.clone().env("MALLOC_PERTURB_", "255")], 1)?;

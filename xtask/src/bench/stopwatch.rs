@@ -82,6 +82,20 @@ pub fn time(jobs: &[Job], runs: u32) -> Result<Cost> {
     Ok(Cost { seconds, peak_mb: peak_bytes as f64 / 1e6 })
 }
 
+/// The best time of each of `jobs`, over up to `runs` rounds in which they take turns. A shared machine's
+/// speed drifts, and this shows each job the same spells of it.
+pub fn take_turns(jobs: &[Job], runs: u32) -> Result<Vec<f64>> {
+    let mut times_s = vec![Vec::new(); jobs.len()];
+    for _ in 0..runs {
+        for (job, times_s) in jobs.iter().zip(&mut times_s) {
+            if times_s.iter().sum::<f64>() < 2.0 * PATIENCE.as_secs_f64() {
+                times_s.push(time(std::slice::from_ref(job), 1)?.seconds);
+            }
+        }
+    }
+    Ok(times_s.into_iter().map(|times_s| times_s.into_iter().fold(f64::INFINITY, f64::min)).collect())
+}
+
 /// The seconds that it takes just to read `inputs`, and to write as much as `outputs` hold.
 pub fn limit_s(inputs: &[PathBuf], outputs: &[PathBuf], scratch: &Path, runs: u32) -> Result<f64> {
     let mut buffer = vec![0; BUFFER_BYTES];

@@ -29,7 +29,7 @@ step_tests() {
 step_corpus() {
     local status=0 device
     for device in cpu cuda; do
-        parity cases "$bundle/corpus" "$bundle/bin/superdarn" --device $device | sed '/^not built yet/d' || status=1
+        parity cases "$bundle/corpus" "$bundle/bin/superdarn" --device $device || status=1
     done
     return $status
 }
