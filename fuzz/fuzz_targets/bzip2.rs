@@ -23,7 +23,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
 });
 
 fn compare(file: &[u8]) {
-    let (ours, we_accept) = read(superdarn_io::decompress(Cursor::new(file.to_vec())).unwrap());
+    let (ours, we_accept) = read(superdarn::io::decompress(Cursor::new(file.to_vec())).unwrap());
     let (theirs, they_accept) = read(MultiBzDecoder::new(file));
     // The library gives out a block before it checks the CRC, and drops its last buffer on an error.
     assert!(ours.iter().zip(&theirs).all(|(a, b)| a == b), "the data differ");

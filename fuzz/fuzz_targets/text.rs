@@ -1,0 +1,5 @@
+//! IMF, OMNI, boundary and delay files.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| superdarn_fuzz::text(input));
