@@ -119,6 +119,9 @@ fn the_oldest_text_grids_have_no_channels_powers_or_widths() {
     );
     assert_eq!((vector.mlat_deg, vector.cell, vector.speed_m_s, grid.extended), (70.5, 20100, 450.0, false));
 
+    let aligned = text.replace("0 0. 0.\n", "0      0.     10.");
+    assert_eq!(only::<Grid>(&*aligned).unwrap(), grid);
+    assert!(only::<Grid>(&aligned[..aligned.len() - 2]).unwrap_err().to_string().contains("the file ends"));
     let message = only::<Grid>(text.replace("450.", "4x0.")).unwrap_err().to_string();
     assert!(
         message.ends_with("record 1 at byte 0: field `vlos`: expected a value, found `4x0.`"),

@@ -91,7 +91,7 @@ fn read_rows<R: Default>(rows: &mut Vec<R>, mut read: impl FnMut(&mut R) -> Resu
 
 /// Reads a record that [`frame`](super::text::frame) found, and says whether it is a map or only a grid.
 pub fn parse(bytes: &[u8]) -> Result<(Map, bool)> {
-    let (mut map, mut lines) = (Map::default(), Lines(bytes));
+    let (mut map, mut lines) = (Map::default(), Lines::new(bytes));
     (map.grid.start, map.grid.end) = lines.next().and_then(span).unwrap_or_default();
     lines.next();
     let (mut has_vectors, mut has_settings, mut is_map) = (false, false, false);

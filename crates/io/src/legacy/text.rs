@@ -25,19 +25,32 @@ fn is_filler(line: &[u8]) -> bool {
     matches!(without_mark(line).trim_ascii_start(), [] | [b'#' | b'%', ..])
 }
 
-/// The whole lines in these bytes that are neither blank nor comments.
+/// The whole lines in some bytes that are neither blank nor comments.
+///
+/// A last line with no end may have lost digits. Columns have fixed widths, so it counts as whole if it is
+/// as long as the line before.
 #[derive(Clone)]
-pub struct Lines<'a>(pub &'a [u8]);
+pub struct Lines<'a> {
+    rest: &'a [u8],
+    previous_len: Option<usize>,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(bytes: &'a [u8]) -> Self {
+        Self { rest: bytes, previous_len: None }
+    }
+}
 
 impl<'a> Iterator for Lines<'a> {
     type Item = &'a [u8];
 
     fn next(&mut self) -> Option<&'a [u8]> {
         loop {
-            let end = memchr::memchr2(b'\n', b'\r', self.0)?;
-            let (line, rest) = self.0.split_at(end);
-            self.0 = rest.strip_prefix(b"\r\n").unwrap_or(&rest[1..]);
+            let unended = self.previous_len.filter(|&len| len == self.rest.len());
+            let (line, rest) = self.rest.split_at(memchr::memchr2(b'\n', b'\r', self.rest).or(unended)?);
+            self.rest = rest.strip_prefix(b"\r\n").or(rest.get(1..)).unwrap_or_default();
             if !is_filler(line) {
+                self.previous_len = Some(line.len());
                 return Some(line);
             }
         }
@@ -74,17 +87,17 @@ pub fn is_start(bytes: &[u8]) -> bool {
 }
 
 pub fn frame(bytes: &[u8]) -> Frame {
-    let mut lines = Lines(&bytes[..bytes.len().min(MAX_RECORD_BYTES)]);
+    let mut lines = Lines::new(&bytes[..bytes.len().min(MAX_RECORD_BYTES)]);
     let short =
         if bytes.len() < MAX_RECORD_BYTES { Frame::Short(None) } else { Frame::Broken(Frame::TOO_LARGE) };
     let blank = bytes.iter().take_while(|byte| byte.is_ascii_whitespace()).count();
-    match memchr::memchr2(b'\n', b'\r', lines.0) {
+    match memchr::memchr2(b'\n', b'\r', lines.rest) {
         _ if blank > 0 && !is_start(bytes) => Frame::Filler(blank),
         Some(end) if is_filler(&bytes[..end]) => Frame::Filler(end),
         None => short,
         Some(_) if !is_start(bytes) => Frame::Foreign,
         Some(_) => match pass_record(&mut lines, short) {
-            Ok(()) => Frame::Record(bytes.len().min(MAX_RECORD_BYTES) - lines.0.len()),
+            Ok(()) => Frame::Record(bytes.len().min(MAX_RECORD_BYTES) - lines.rest.len()),
             Err(frame) => frame,
         },
     }
