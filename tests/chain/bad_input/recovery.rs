@@ -8,9 +8,9 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
-use superdarn::io::{AnyRecord, Reader, Record};
+use superdarn::io::{AnyRecord, Reader, Record, Writer};
 use superdarn::records::Rawacf;
-use superdarn::{Context, Time};
+use superdarn::{Context, Pipeline, Time};
 
 use crate::legacy::{CHAIN, writers};
 use crate::support::*;
@@ -126,6 +126,23 @@ proptest! {
         let may_be_joined = bytes.len() < sample.bytes.len() && range.end < sample.bytes.len();
         prop_assert!(times.len() == sample.records.len() || !faults.is_empty() || may_be_joined);
         prop_assert_eq!((times, faults), read(reader(bytes)));
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(64))]
+
+    #[test]
+    fn the_next_stage_takes_an_edited_file_without_a_panic(sample in 0..8_usize, edit in edit()) {
+        let (bytes, _) = edit.apply(&SAMPLES[sample]);
+        let (pipeline, output) = (Pipeline::new(super::CONTEXT.child()), Writer::new(Vec::new(), "out"));
+        let outcome = match sample {
+            0 | 4 => pipeline.fit_file(reader(bytes), output).map(drop),
+            1 | 5 => pipeline.grid_files([Ok(reader(bytes))], output).map(drop),
+            _ => pipeline.map_grids(pipeline.context().salvage(reader(bytes)).take(1), output).map(drop),
+        };
+        // Only the first record's loss can leave nothing to use.
+        prop_assert!(outcome.is_ok() || edit.record.index(SAMPLES[sample].records.len()) == 0, "{outcome:?}");
     }
 }
 

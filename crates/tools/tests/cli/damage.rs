@@ -15,6 +15,44 @@ fn damage(desk: &Desk, from: &str, to: &str) {
 }
 
 #[test]
+fn every_command_reports_damage_with_status_3_and_stops_at_it_if_strict() {
+    let desk = Desk::new(10);
+    for line in
+        ["fit sas.rawacf -o sas.fitacf", "grid sas.fitacf -o sas.grid", "map sas.grid --bz 1 -o sas.map"]
+    {
+        desk.run(line);
+    }
+    for (kind, lines) in [
+        (
+            "rawacf",
+            &["fit bad -o out", "convert bad -o out", "rst make_fit -fitacf3 bad", "rst dattorawacf bad"][..],
+        ),
+        ("fitacf", &["grid bad -o out", "rst make_grid bad", "rst make_snd bad", "info bad"]),
+        ("grid", &["map bad --bz 1 -o out", "rst combine_grid bad bad", "rst map_grd bad", "dump bad"]),
+        (
+            "map",
+            &["rst map_addhmb bad", "rst map_addimf -bz 1 bad", "rst map_addmodel bad", "rst map_fit bad"],
+        ),
+    ] {
+        damage(&desk, &format!("sas.{kind}"), "bad");
+        for line in lines {
+            let message = desk.says(3, line);
+            assert!(
+                message.contains("bad: byte 0: the next") && message.contains("ends at byte"),
+                "{line}: {message}"
+            );
+            desk.write("out", "earlier");
+            let message = desk.says(1, &format!("{line} --strict"));
+            assert!(
+                message.contains("bad: byte 0") && !message.contains("ends at byte"),
+                "{line}: {message}"
+            );
+            assert_eq!(desk.read("out"), b"earlier");
+        }
+    }
+}
+
+#[test]
 fn a_fault_in_many_records_is_one_line_and_the_rest_are_fitted() {
     let desk = Desk::new(1);
     let mut bytes = desk.read("sas.rawacf");
