@@ -8,6 +8,7 @@ use superdarn_core::{Error, Network, Result};
 use superdarn_io::{AnyRecord, Reader, Summary};
 
 use super::Pipeline;
+use crate::correlation::Planner;
 use crate::fitting::LazyFitter;
 use crate::gridding::{self, Rows};
 
@@ -17,6 +18,7 @@ impl Pipeline {
     pub fn check_file(&self, mut input: Reader<AnyRecord>) -> Result<Summary> {
         let mut checks = Checks {
             network: self.context.tables().network()?,
+            planner: Planner::new(&self.acf, &self.context),
             fitter: LazyFitter::new(&self.fit, &self.context),
             kind: None,
         };
@@ -44,6 +46,7 @@ impl Pipeline {
 
 struct Checks {
     network: Arc<Network>,
+    planner: Planner,
     fitter: LazyFitter,
     /// The kind of the file's first good record.
     kind: Option<Kind>,
@@ -55,6 +58,7 @@ impl Checks {
             self.network.radar(sounding.station)?.site(sounding.time.time())?;
         }
         match record {
+            AnyRecord::Iqdat(record) => _ = self.planner.plan(record)?,
             AnyRecord::Rawacf(record) => drop(self.fitter.admit(record)?),
             AnyRecord::Fitacf(record) => Rows::check(&record.sounding)?,
             AnyRecord::Grid(grid) => drop(gridding::lasting(grid.clone())?),
