@@ -5,7 +5,7 @@ use superdarn_core::{Error, Hemisphere, Result, Window};
 
 use super::geomagnetism::Frame;
 use super::options::{checked_boundary_deg, out_of_range};
-use super::stream::{each, middle, with_first};
+use super::stream::{at_record, counted, each, middle, with_first};
 use super::{Doping, MapOptions};
 use crate::Context;
 
@@ -54,20 +54,22 @@ where
 {
     let (chosen, first) = (options.hemisphere, context.clone());
     let grids = within(grids, options.window, context.clone());
-    let grids = with_first(grids, move |grid| chosen.map_or_else(|| hemisphere_of(grid, &first), Ok));
+    let grids = with_first(grids, move |(_, grid)| chosen.map_or_else(|| hemisphere_of(grid, &first), Ok));
     let (options, context) = (options.clone(), context.clone());
-    each(grids, move |(grid, hemisphere)| start(grid, *hemisphere, &options, &context))
+    each(grids, move |((number, grid), hemisphere)| {
+        start(grid, *hemisphere, &options, &context).map_err(|error| at_record(error, number))
+    })
 }
 
-/// The grids that start in the window, in the order that they come in.
+/// The grids that start in the window, with their numbers, in the order that they come in.
 fn within(
     grids: impl Iterator<Item = Result<Grid>>,
     window: Window,
     context: Context,
-) -> impl Iterator<Item = Result<Grid>> {
+) -> impl Iterator<Item = Result<(u64, Grid)>> {
     let (mut span, mut previous) = (None, None);
-    grids.filter(move |grid| {
-        let Ok(Grid { start: time, .. }) = *grid else { return true };
+    counted(grids).map(|(number, grid)| Ok((number, grid?))).filter(move |grid| {
+        let Ok((_, Grid { start: time, .. })) = *grid else { return true };
         if previous.replace(time).is_some_and(|previous| time < previous) {
             context.warn("the grids go back in time, and were mapped in the order that they came in", 1);
         }

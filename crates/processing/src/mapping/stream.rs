@@ -5,7 +5,7 @@ use std::sync::Arc;
 use superdarn_core::parallel::ordered_map;
 use superdarn_core::records::Map;
 use superdarn_core::timing::Stage;
-use superdarn_core::{Result, Time};
+use superdarn_core::{Error, Result, Time};
 
 use super::options::out_of_range;
 use crate::batching::batches;
@@ -50,6 +50,27 @@ pub fn with_first<T, S>(
         };
         Ok((record, state))
     })
+}
+
+/// Pairs each record with its number in its file, from one. A reader's errors say which, if any, they
+/// stand for.
+pub fn counted<T>(records: impl Iterator<Item = Result<T>>) -> impl Iterator<Item = (u64, Result<T>)> {
+    records.scan(0, |number, record| {
+        *number = match &record {
+            Err(error) if error.path().is_some() => error.record().unwrap_or(*number),
+            _ => *number + 1,
+        };
+        Some((*number, record))
+    })
+}
+
+/// Names the record in each error that is about one, for results that follow a file's records one by one.
+pub fn located<T>(results: impl Iterator<Item = Result<T>>) -> impl Iterator<Item = Result<T>> {
+    counted(results).map(|(number, result)| result.map_err(|error| at_record(error, number)))
+}
+
+pub fn at_record(error: Error, number: u64) -> Error {
+    if error.is_damage() { error.at_record(number) } else { error }
 }
 
 /// The time that a map stands for.

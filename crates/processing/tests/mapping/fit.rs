@@ -144,7 +144,7 @@ fn a_map_that_cannot_be_fitted_names_its_field_and_time() {
     };
     assert_eq!(
         message(|map| map.order = 3000),
-        "field `fit.order`: expected an order from 1 to 20, found 3000 for the map of 2018-04-11 18:00:00"
+        "record 1: field `fit.order`: expected an order from 1 to 20, found 3000 for the map of 2018-04-11 18:00:00"
     );
     assert!(message(|map| map.boundary_deg = f32::NAN).contains("`latmin`"));
     assert!(message(|map| map.grid.vectors = vec![Vector::default(); 100_001]).contains("at most 100000"));

@@ -24,7 +24,10 @@ fn an_error_is_passed_on_and_the_other_grids_are_mapped() {
         superdarn_processing::map(grids.into_iter(), &options(2), &Context::default())
             .partition(Result::is_ok);
     let errors: Vec<_> = errors.into_iter().map(|error| error.unwrap_err().to_string()).collect();
-    assert!(maps.len() == 2 && errors[0] == "damage" && errors[1].starts_with("2031-01-01"), "{errors:?}");
+    assert!(
+        maps.len() == 2 && errors[0] == "record 2: damage" && errors[1].starts_with("record 3: 2031-01-01"),
+        "{errors:?}"
+    );
 }
 
 #[test]

@@ -59,6 +59,45 @@ fn each_readable_option_is_one_of_rsts_flags() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn canadas_script_runs_unchanged_on_links() {
+    let desk = Desk::new(7);
+    let kodiak = superdarn::Simulation::default().rawacf(7, &superdarn::io::Tables::built_in()).unwrap();
+    superdarn::io::Writer::create(desk.0.path().join("kod.rawacf"))
+        .unwrap()
+        .write_all(kodiak.take(7 * 16).map(Ok))
+        .unwrap();
+    desk.write("imf.txt", "2018 04 11 17 0 00 1.00 3.00 -4.00\n2018 04 11 18 0 00 2.00 -1.00 -2.00\n");
+    desk.write(
+        "canada.sh",
+        "set -e
+        for radar in kod sas; do
+            make_fit -fitacf-version 3.0 $radar.rawacf > $radar.fitacf
+            make_grid -new -tl 60 -xtd -minrng 10 -vemax 1000000 $radar.fitacf > $radar.grid
+        done
+        combine_grid -new *.grid > north.grd
+        map_grd -new -l 50 north.grd | map_addhmb -new | map_addimf -new -omni -d 00:10 -if imf.txt |
+            map_addmodel -new -o 8 -d l | map_fit -new > north.map",
+    );
+    for tool in [
+        "make_fit",
+        "make_grid",
+        "combine_grid",
+        "map_grd",
+        "map_addhmb",
+        "map_addimf",
+        "map_addmodel",
+        "map_fit",
+    ] {
+        std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_superdarn"), desk.0.path().join(tool)).unwrap();
+    }
+    expect(0, desk.program("/bin/sh", "canada.sh").env("PATH", desk.0.path()));
+    let summary = desk.text("run . -o out --min-gate 10 --max-velocity-error 1000000 --initial-boundary 50 --imf imf.txt --imf-delay 10");
+    assert!(desk.read("north.map") == desk.read("out/20180411.north.map"), "{summary}");
+    assert!(desk.text("rst extract_map -s north.map").ends_with(" 7 5 \n"));
+}
+
 #[test]
 fn maps_without_data_fill_a_span_of_time() {
     let desk = Desk::new(0);

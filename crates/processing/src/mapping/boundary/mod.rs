@@ -18,7 +18,7 @@ use self::search::search;
 pub(super) use self::shape::{STILL_M_S, draw, latitude_deg};
 use super::geomagnetism::{Clock, Frame};
 use super::options::checked_boundary_deg;
-use super::stream::{admitted, each, middle};
+use super::stream::{admitted, each, located, middle};
 use super::{BoundaryOptions, MapOptions};
 use crate::Context;
 
@@ -121,7 +121,7 @@ where
         Ok(Pending { map, frame, boundary_deg, unsmoothed_deg, time })
     });
     let context = context.clone();
-    smooth(estimated, !is_given).inspect(move |pending| {
+    smooth(located(estimated), !is_given).inspect(move |pending| {
         if !is_given && pending.as_ref().is_ok_and(|pending| pending.boundary_deg == f32::from(floor_deg)) {
             let lowest_deg = *BoundaryOptions::FLOORS_DEG.start();
             let remedy = if floor_deg > lowest_deg {

@@ -21,7 +21,7 @@ pub(super) use self::places::Field;
 use self::places::Places;
 use self::solver::Solver;
 use super::MapOptions;
-use super::stream::{BATCH, admitted, in_batches, with_first};
+use super::stream::{BATCH, admitted, in_batches, located, with_first};
 use crate::Context;
 
 /// The root mean square of no residuals.
@@ -49,7 +49,7 @@ where
     let maps = with_first(maps.map(admitted), move |map| Field::of(map, coordinates, &first));
     let (options, context, scratch) = (options.clone(), context.clone(), Pool::<Scratch>::default());
     let size = if context.devices().iter().any(Device::is_gpu) { GPU_BATCH } else { BATCH };
-    in_batches(maps, size, move |batch| fit_batch(batch, &options, &mut scratch.take(), &context))
+    located(in_batches(maps, size, move |batch| fit_batch(batch, &options, &mut scratch.take(), &context)))
 }
 
 fn fit_batch(

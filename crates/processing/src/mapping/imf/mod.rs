@@ -7,7 +7,7 @@ use superdarn_core::records::{Imf, Map};
 
 use self::series::Series;
 pub(super) use self::series::{is_field_fill, is_kp_fill, is_wind_fill};
-use super::stream::admitted;
+use super::stream::{admitted, located};
 use super::{ImfSource, MapOptions};
 use crate::Context;
 
@@ -26,7 +26,7 @@ where
     I: Iterator<Item = Result<Map>>,
 {
     let (options, context, mut series) = (options.clone(), context.clone(), None);
-    maps.map(move |map| {
+    located(maps.map(move |map| {
         let (mut map, delays) = (admitted(map)?, &options.imf_delays);
         let start = map.grid.start;
         let delay = delays.get(delays.partition_point(|delay| delay.time <= start).saturating_sub(1));
@@ -54,5 +54,5 @@ where
         (map.imf.vx_km_s, map.imf.kp) = (vx_km_s, kp);
         (map.imf_flag, map.imf_delay_min) = (ADDED, (delay_s / 60.0) as i16);
         Ok(map)
-    })
+    }))
 }

@@ -22,7 +22,7 @@ use self::points::{Cap, Flow, Points};
 use super::boundary::{self, UNDECIDED_DEG};
 use super::geomagnetism::{Frame, igrf_at, radians};
 use super::options::{checked_boundary_deg, checked_order, out_of_range};
-use super::stream::{admitted, each, middle, with_first};
+use super::stream::{admitted, each, located, middle, with_first};
 use super::{Doping, MapOptions, Model, ModelVectors};
 use crate::Context;
 
@@ -79,7 +79,7 @@ where
         latest.take_if(|latest| !latest.serves(&map, &sample.pattern));
         Ok((Arc::clone(latest.get_or_insert(sample)), map))
     });
-    each(sampled, |(sample, mut map)| {
+    each(located(sampled), |(sample, mut map)| {
         sample.add_to(&mut map);
         Ok(map)
     })

@@ -6,13 +6,13 @@ mod values;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use superdarn::Hemisphere;
-use superdarn::algorithms::dipole::Coordinates;
 use superdarn::mapping::empty_grids;
+use superdarn::{Coordinates, Hemisphere};
 
 pub use self::settings::Settings;
+use self::values::parse_hemisphere;
 pub use self::values::{DOPING_LEVELS, constant_imf, parse_finite, parse_latitude, parse_order};
-use self::values::{parse_coordinates, parse_hemisphere};
+use super::grid::parse_coordinates;
 use crate::common::Common;
 use crate::times::Span;
 use crate::{Usage, files};

@@ -1,45 +1,41 @@
 //! The values of mapping's options.
 
-use superdarn::algorithms::dipole::Coordinates;
 use superdarn::mapping::{BoundaryOptions, Doping, ImfSource, Model, ModelVectors};
 use superdarn::records::Imf;
 use superdarn::{Hemisphere, MapOptions};
+
+use crate::commands::grid::named;
 
 /// A latitude, or none for the model's. clap would take a bare `Option` for an option that may be left out.
 #[derive(Clone)]
 pub struct Fallback(pub Option<f32>);
 
-/// The choice with this name, in any case.
-fn named<T: Copy>(text: &str, choices: impl IntoIterator<Item = (impl ToString, T)>) -> Result<T, String> {
-    let (names, values): (Vec<_>, Vec<_>) =
-        choices.into_iter().map(|(name, value)| (name.to_string().to_lowercase(), value)).unzip();
-    let index = names.iter().position(|name| *name == text.to_lowercase().replace('_', "-"));
-    index.map(|index| values[index]).ok_or_else(|| format!("expected one of {}", names.join(", ")))
-}
-
 pub fn parse_hemisphere(text: &str) -> Result<Hemisphere, String> {
-    named(text, [Hemisphere::North, Hemisphere::South].map(|hemisphere| (hemisphere, hemisphere)))
-}
-
-pub fn parse_coordinates(text: &str) -> Result<Coordinates, String> {
-    named(text, [("aacgm", Coordinates::Aacgm), ("eccentric-dipole", Coordinates::EccentricDipole)])
+    named(text, &[("north", Hemisphere::North), ("south", Hemisphere::South)])
 }
 
 pub fn parse_model(text: &str) -> Result<Model, String> {
+    use Model::{Cs10, Psr10, Rg96, Ts18, Ts18Kp, TwoCell};
     named(
         text,
-        [Model::Ts18, Model::Ts18Kp, Model::Cs10, Model::Psr10, Model::Rg96, Model::TwoCell]
-            .map(|model| (model, model)),
+        &[
+            ("ts18", Ts18),
+            ("ts18-kp", Ts18Kp),
+            ("cs10", Cs10),
+            ("psr10", Psr10),
+            ("rg96", Rg96),
+            ("two-cell", TwoCell),
+        ],
     )
 }
 
 pub fn parse_vectors(text: &str) -> Result<ModelVectors, String> {
     use ModelVectors::{AllCells, AtData, Residuals, Sparse};
-    named(text, [("sparse", Sparse), ("all-cells", AllCells), ("at-data", AtData), ("residuals", Residuals)])
+    named(text, &[("sparse", Sparse), ("all-cells", AllCells), ("at-data", AtData), ("residuals", Residuals)])
 }
 
 pub fn parse_doping(text: &str) -> Result<Doping, String> {
-    named(text, DOPING_LEVELS)
+    named(text, &DOPING_LEVELS)
 }
 
 pub const DOPING_LEVELS: [(&str, Doping); 4] = [

@@ -11,9 +11,8 @@ mod start;
 use std::path::Path;
 
 use anyhow::Result;
-use superdarn::algorithms::dipole::Coordinates;
 use superdarn::io::{Reader, Record};
-use superdarn::{Context, MapOptions, Pipeline};
+use superdarn::{Context, Coordinates, MapOptions, Pipeline};
 
 use super::{Flags, Tool};
 use crate::commands::map::parse_order;
