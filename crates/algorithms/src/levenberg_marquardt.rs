@@ -107,6 +107,9 @@ mod tests {
         let [a, b, unused] = minimum.parameters;
         assert_close([a + b, unused, minimum.chi_squared], [3.0, 9.0, 2.0]);
         assert_close(minimum.errors(), [0.5f64.sqrt(), 0.0, 0.0]);
+        let residuals =
+            |[a, b, c]: [f64; 3]| [2.0, 4.0].map(|y| (y - a - 0.3 * b - 7.0 * c, [1.0, 0.3, 7.0]));
+        assert_close([minimize([1.0; 3], &free(), &Tolerances::default(), residuals).chi_squared], [2.0]);
     }
 
     #[test]

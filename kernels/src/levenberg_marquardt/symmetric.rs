@@ -1,7 +1,10 @@
 //! Small symmetric matrices, of which only the lower triangle is kept.
 
-use super::greatest;
-use crate::lanes::Lanes;
+use super::{greatest, replace};
+use crate::lanes::{Lanes, Mask};
+
+/// A pivot or a determinant that is this share of the diagonal's has only four digits left.
+const SINGULAR: f64 = 1e-12;
 
 pub type Symmetric<L, const N: usize> = [[L; N]; N];
 
@@ -33,21 +36,16 @@ pub fn dot<L: Lanes, const N: usize>(a: &[L; N], b: &[L; N]) -> L {
     total
 }
 
-/// The inverse of a positive definite matrix, as a matrix and a factor that is still to multiply it.
+/// The inverse of a matrix with a positive diagonal, as a matrix and a factor that is still to multiply it.
 ///
-/// Where rounding leaves the matrix singular, the inverse is large but finite.
+/// Where the matrix is singular, the inverse is large but finite.
 #[inline(always)]
 pub fn inverse<L: Lanes, const N: usize>(matrix: &Symmetric<L, N>) -> (Symmetric<L, N>, L) {
-    let mut result = *matrix;
     if N != 3 {
-        for i in 0..N {
-            result[i][i] = greatest(result[i][i], matrix[i][i] * f64::EPSILON);
-            sweep(&mut result, i);
-        }
-        return (result, L::splat(-1.0));
+        return (negated_inverse(matrix), L::splat(-1.0));
     }
     // Cofactors need one division, where elimination waits for three in turn.
-    let at = |i: usize, j: usize| matrix[(i % N).max(j % N)][(i % N).min(j % N)];
+    let (mut result, at) = (*matrix, |i: usize, j: usize| matrix[(i % N).max(j % N)][(i % N).min(j % N)]);
     for i in 0..N {
         for j in 0..=i {
             result[i][j] =
@@ -55,7 +53,27 @@ pub fn inverse<L: Lanes, const N: usize>(matrix: &Symmetric<L, N>) -> (Symmetric
         }
     }
     let determinant = times(matrix, &core::array::from_fn(|i| result[i][0]))[0];
-    (result, greatest(determinant, at(0, 0) * f64::EPSILON * at(1, 1) * at(2, 2)).recip())
+    let mut factor = determinant.recip();
+    // A singular matrix's cofactors would take any descent to zero.
+    let is_singular = determinant.le(at(0, 0) * SINGULAR * at(1, 1) * at(2, 2));
+    if is_singular.any() {
+        let negated = negated_inverse(matrix);
+        for i in 0..N {
+            replace(&mut result[i], is_singular, &negated[i]);
+        }
+        factor = L::select(is_singular, L::splat(-1.0), factor);
+    }
+    (result, factor)
+}
+
+#[inline(always)]
+fn negated_inverse<L: Lanes, const N: usize>(matrix: &Symmetric<L, N>) -> Symmetric<L, N> {
+    let mut result = *matrix;
+    for i in 0..N {
+        result[i][i] = greatest(result[i][i], matrix[i][i] * SINGULAR);
+        sweep(&mut result, i);
+    }
+    result
 }
 
 /// Eliminates one unknown. Sweeping on a set of pivots leaves minus the inverse of their block.
