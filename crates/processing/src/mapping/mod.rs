@@ -48,26 +48,41 @@ pub use imf::add_imf;
 pub use model::add_model;
 pub(crate) use model::check_model;
 pub use options::{BoundaryOptions, Doping, ImfSource, MapOptions, Model, ModelVectors};
-use rayon::iter::Either;
 pub use start::{empty_grids, start_maps};
 use superdarn_core::Result;
 use superdarn_core::records::{Grid, Map};
 
 use crate::Context;
 
+/// The maps that come out of a stage.
+///
+/// They are boxed since each closure in a stage repeats the type of the stage's input. Five stages in a
+/// row would have a type whose name fills gigabytes.
+pub type Maps<'a> = Box<dyn Iterator<Item = Result<Map>> + 'a>;
+
 /// Makes a map of each grid. The grids are of one hemisphere, and in time order.
 ///
 /// [Residuals](ModelVectors::Residuals) are no flow to fit, so maps with them are left unfitted.
-pub fn map<I>(grids: I, options: &MapOptions, context: &Context) -> impl Iterator<Item = Result<Map>> + use<I>
-where
-    I: Iterator<Item = Result<Grid>>,
-{
+pub fn map<'a>(
+    grids: impl Iterator<Item = Result<Grid>> + 'a,
+    options: &MapOptions,
+    context: &Context,
+) -> Maps<'a> {
+    all_stages(Box::new(grids), options, context)
+}
+
+/// It is not generic, so that it is compiled once.
+fn all_stages<'a>(
+    grids: Box<dyn Iterator<Item = Result<Grid>> + 'a>,
+    options: &MapOptions,
+    context: &Context,
+) -> Maps<'a> {
     let maps = start_maps(grids, options, context);
     let maps = add_boundary(maps, options, context);
     let maps = add_imf(maps, options, context);
     let maps = add_model(maps, options, context);
     match options.model_vectors {
-        ModelVectors::Residuals => Either::Left(maps),
-        _ => Either::Right(fit_potential(maps, options, context)),
+        ModelVectors::Residuals => maps,
+        _ => fit_potential(maps, options, context),
     }
 }

@@ -6,7 +6,7 @@ use superdarn_core::{Error, Hemisphere, Result, Window};
 use super::geomagnetism::Frame;
 use super::options::{checked_boundary_deg, out_of_range};
 use super::stream::{at_record, counted, each, middle, with_first};
-use super::{Doping, MapOptions};
+use super::{Doping, MapOptions, Maps};
 use crate::Context;
 
 /// The order of a map until a later stage sets it.
@@ -44,21 +44,18 @@ pub fn empty_grids(window: Window, length_s: u32) -> Result<impl Iterator<Item =
 }
 
 /// Wraps each grid in a map, with its hemisphere and magnetic local times, as `map_grd` does.
-pub fn start_maps<I>(
-    grids: I,
+pub fn start_maps<'a>(
+    grids: impl Iterator<Item = Result<Grid>> + 'a,
     options: &MapOptions,
     context: &Context,
-) -> impl Iterator<Item = Result<Map>> + use<I>
-where
-    I: Iterator<Item = Result<Grid>>,
-{
+) -> Maps<'a> {
     let (chosen, first) = (options.hemisphere, context.clone());
     let grids = within(grids, options.window, context.clone());
     let grids = with_first(grids, move |(_, grid)| chosen.map_or_else(|| hemisphere_of(grid, &first), Ok));
     let (options, context) = (options.clone(), context.clone());
-    each(grids, move |((number, grid), hemisphere)| {
+    Box::new(each(grids, move |((number, grid), hemisphere)| {
         start(grid, *hemisphere, &options, &context).map_err(|error| at_record(error, number))
-    })
+    }))
 }
 
 /// The grids that start in the window, with their numbers, in the order that they come in.

@@ -10,7 +10,7 @@ mod start;
 
 use superdarn_core::records::{Grid, Imf, Map, Station, Vector};
 use superdarn_core::{Result, Timestamp};
-use superdarn_processing::mapping::{ImfSource, Model, start_maps};
+use superdarn_processing::mapping::{ImfSource, Maps, Model, start_maps};
 use superdarn_processing::{Context, MapOptions};
 
 /// A grid of two minutes from a station that no table knows.
@@ -46,7 +46,7 @@ fn options(order: i16) -> MapOptions {
     options
 }
 
-fn started(grids: impl IntoIterator<Item = Grid>) -> impl Iterator<Item = Result<Map>> {
+fn started<'a>(grids: impl IntoIterator<Item = Grid, IntoIter: 'a>) -> Maps<'a> {
     start_maps(grids.into_iter().map(Ok), &MapOptions::default(), &Context::default())
 }
 

@@ -7,7 +7,6 @@ use std::collections::VecDeque;
 use std::iter;
 use std::sync::Arc;
 
-use rayon::iter::Either;
 use superdarn_algorithms::dipole::DipoleClock;
 use superdarn_core::records::Map;
 use superdarn_core::{Error, Result, Time, Timestamp};
@@ -19,7 +18,7 @@ pub(super) use self::shape::{STILL_M_S, draw, latitude_deg};
 use super::geomagnetism::{Clock, Frame};
 use super::options::checked_boundary_deg;
 use super::stream::{admitted, each, located, middle};
-use super::{BoundaryOptions, MapOptions};
+use super::{BoundaryOptions, MapOptions, Maps};
 use crate::Context;
 
 /// What a map has for a boundary that is left to the model.
@@ -40,20 +39,17 @@ struct Pending {
 /// Finds each map's boundary and holds the flow still outside it, as `map_addhmb` does.
 ///
 /// Unless it is given, the latitude is the median of what a map and its two neighbours show.
-pub fn add_boundary<I>(
-    maps: I,
+pub fn add_boundary<'a>(
+    maps: impl Iterator<Item = Result<Map>> + 'a,
     options: &MapOptions,
     context: &Context,
-) -> impl Iterator<Item = Result<Map>> + use<I>
-where
-    I: Iterator<Item = Result<Map>>,
-{
+) -> Maps<'a> {
     if !options.boundary.enabled {
-        return Either::Left(maps);
+        return Box::new(maps);
     }
     let (maps, is_given, context) =
         (decide(maps, options, context), is_given(&options.boundary), context.clone());
-    Either::Right(each(maps, move |Pending { mut map, frame, boundary_deg, time, .. }| {
+    Box::new(each(maps, move |Pending { mut map, frame, boundary_deg, time, .. }| {
         match *frame {
             _ if boundary_deg == UNDECIDED_DEG => map.boundary_deg = UNDECIDED_DEG,
             // RST quirk (`map_addhmb`): only the search sets the dipole up. The right clock would turn

@@ -20,8 +20,8 @@ use self::equations::Equations;
 pub(super) use self::places::Field;
 use self::places::Places;
 use self::solver::Solver;
-use super::MapOptions;
 use super::stream::{BATCH, admitted, in_batches, located, with_first};
+use super::{MapOptions, Maps};
 use crate::Context;
 
 /// The root mean square of no residuals.
@@ -37,19 +37,17 @@ struct Scratch {
 }
 
 /// Fits the potential to each map's measured, model and boundary vectors, as `map_fit` does.
-pub fn fit_potential<I>(
-    maps: I,
+pub fn fit_potential<'a>(
+    maps: impl Iterator<Item = Result<Map>> + 'a,
     options: &MapOptions,
     context: &Context,
-) -> impl Iterator<Item = Result<Map>> + use<I>
-where
-    I: Iterator<Item = Result<Map>>,
-{
+) -> Maps<'a> {
     let (coordinates, first) = (options.coordinates, context.clone());
     let maps = with_first(maps.map(admitted), move |map| Field::of(map, coordinates, &first));
     let (options, context, scratch) = (options.clone(), context.clone(), Pool::<Scratch>::default());
     let size = if context.devices().iter().any(Device::is_gpu) { GPU_BATCH } else { BATCH };
-    located(in_batches(maps, size, move |batch| fit_batch(batch, &options, &mut scratch.take(), &context)))
+    let fit = move |batch| fit_batch(batch, &options, &mut scratch.take(), &context);
+    Box::new(located(in_batches(maps, size, fit)))
 }
 
 fn fit_batch(

@@ -8,7 +8,7 @@ use superdarn_core::records::{Imf, Map};
 use self::series::Series;
 pub(super) use self::series::{is_field_fill, is_kp_fill, is_wind_fill};
 use super::stream::{admitted, located};
-use super::{ImfSource, MapOptions};
+use super::{ImfSource, MapOptions, Maps};
 use crate::Context;
 
 /// The flag of a map that has its IMF.
@@ -17,16 +17,13 @@ const ADDED: i16 = 9;
 /// Gives each map the solar wind of one delay before its start, as `map_addimf` does.
 ///
 /// Gaps in the samples are bridged, with a warning. A map that they do not cover is an error.
-pub fn add_imf<I>(
-    maps: I,
+pub fn add_imf<'a>(
+    maps: impl Iterator<Item = Result<Map>> + 'a,
     options: &MapOptions,
     context: &Context,
-) -> impl Iterator<Item = Result<Map>> + use<I>
-where
-    I: Iterator<Item = Result<Map>>,
-{
+) -> Maps<'a> {
     let (options, context, mut series) = (options.clone(), context.clone(), None);
-    located(maps.map(move |map| {
+    Box::new(located(maps.map(move |map| {
         let (mut map, delays) = (admitted(map)?, &options.imf_delays);
         let start = map.grid.start;
         let delay = delays.get(delays.partition_point(|delay| delay.time <= start).saturating_sub(1));
@@ -54,5 +51,5 @@ where
         (map.imf.vx_km_s, map.imf.kp) = (vx_km_s, kp);
         (map.imf_flag, map.imf_delay_min) = (ADDED, (delay_s / 60.0) as i16);
         Ok(map)
-    }))
+    })))
 }

@@ -23,7 +23,7 @@ use super::boundary::{self, UNDECIDED_DEG};
 use super::geomagnetism::{Frame, igrf_at, radians};
 use super::options::{checked_boundary_deg, checked_order, out_of_range};
 use super::stream::{admitted, each, located, middle, with_first};
-use super::{Doping, MapOptions, Model, ModelVectors};
+use super::{Doping, MapOptions, Maps, Model, ModelVectors};
 use crate::Context;
 
 /// A potential over the stretched cap, with longitude counted from midnight.
@@ -62,14 +62,11 @@ struct Sample {
 
 /// Adds vectors from the model's pattern for each map's solar wind and season, as `map_addmodel` does.
 /// They come before any other model vectors of the map.
-pub fn add_model<I>(
-    maps: I,
+pub fn add_model<'a>(
+    maps: impl Iterator<Item = Result<Map>> + 'a,
     options: &MapOptions,
     context: &Context,
-) -> impl Iterator<Item = Result<Map>> + use<I>
-where
-    I: Iterator<Item = Result<Map>>,
-{
+) -> Maps<'a> {
     let (options, context) = (options.clone(), context.clone());
     let maps = with_first(maps.map(admitted), move |map| Shared::new(map, &options, &context));
     let planned = each(maps, |(mut map, shared)| Ok((Arc::new(Sample::plan(&mut map, shared)?), map)));
@@ -79,10 +76,10 @@ where
         latest.take_if(|latest| !latest.serves(&map, &sample.pattern));
         Ok((Arc::clone(latest.get_or_insert(sample)), map))
     });
-    each(located(sampled), |(sample, mut map)| {
+    Box::new(each(located(sampled), |(sample, mut map)| {
         sample.add_to(&mut map);
         Ok(map)
-    })
+    }))
 }
 
 /// Fails if a model was asked for by name and has no tables, so that a long run can do so at once.
