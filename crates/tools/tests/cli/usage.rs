@@ -6,7 +6,7 @@ use crate::Desk;
 fn wrong_usage_is_status_2_and_names_the_mistake() {
     let desk = Desk::new(1);
     for (line, expected) in [
-        ("rst make_grid -chisham sas.fitacf", "the flag -chisham is not built"),
+        ("rst make_grid -old_aacgm sas.fitacf", "the flag -old_aacgm is not built"),
         ("rst make_grid -tl sixty sas.fitacf", "-tl sixty"),
         ("rst make_grid -tl", "expected SECONDS after -tl"),
         ("rst make_grid -i 0 sas.fitacf", "expected 1 to 86400 seconds"),
