@@ -1,6 +1,7 @@
 //! The options that every command has, and the pipeline that they describe.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Instant;
@@ -18,7 +19,7 @@ use crate::report;
 pub struct Common {
     /// Threads to use [default: one for each core]
     #[arg(long, global = true, value_name = "N", env = "SUPERDARN_THREADS")]
-    threads: Option<NonZeroUsize>,
+    pub threads: Option<NonZeroUsize>,
     /// Where to compute: auto, cpu, cuda (every GPU) or cuda:N
     #[arg(long, global = true, default_value_t, env = "SUPERDARN_DEVICE")]
     device: Placement,
@@ -40,6 +41,12 @@ pub struct Common {
     /// The value of each of the command's options, for a record of the run.
     #[arg(skip)]
     pub options: BTreeMap<String, String>,
+    /// The command line as it was typed.
+    #[arg(skip)]
+    pub words: Vec<OsString>,
+    /// The file that was run, if that is not this process's executable.
+    #[arg(skip)]
+    pub script: Option<PathBuf>,
 }
 
 fn parse_isa(name: &str) -> Result<Isa, String> {
@@ -64,17 +71,23 @@ impl Common {
         self.simd.map_or_else(Device::cpu, Device::cpu_with)
     }
 
-    /// Does `work` with a pipeline, showing progress meanwhile and warnings afterwards.
-    pub fn process<T>(&self, inputs: &[PathBuf], work: impl FnOnce(&mut Pipeline) -> Result<T>) -> Result<T> {
-        let start = Instant::now();
+    /// A pipeline with the tables, and the devices that suit these inputs.
+    pub fn pipeline(&self, inputs: &[PathBuf]) -> Result<Pipeline> {
         let devices = self.device.resolve(self.device == Placement::Auto && repays_a_gpu(inputs))?;
         let context = Context::new(self.tables()?)
             .strict(self.strict)
             .on(devices.into_iter().map(|device| if device.is_gpu() { device } else { self.cpu() }));
-        let bar = report::ProgressBar::new(self.quiet);
-        let mut pipeline = bar.follow(Pipeline::new(context.clone()));
-        pipeline.fit.command = command_line().as_str().into();
+        let mut pipeline = Pipeline::new(context);
+        pipeline.fit.command = command_line(&self.words).as_str().into();
         pipeline.acf.command = pipeline.fit.command.clone();
+        Ok(pipeline)
+    }
+
+    /// Does `work` with a pipeline, showing progress meanwhile and warnings afterwards.
+    pub fn process<T>(&self, inputs: &[PathBuf], work: impl FnOnce(&mut Pipeline) -> Result<T>) -> Result<T> {
+        let (start, bar) = (Instant::now(), report::ProgressBar::new(self.quiet));
+        let mut pipeline = bar.follow(self.pipeline(inputs)?);
+        let context = pipeline.context().clone();
         let result = work(&mut pipeline);
         drop(bar);
         report::findings(&context);
@@ -99,8 +112,8 @@ fn repays_a_gpu(inputs: &[PathBuf]) -> bool {
 }
 
 /// The command, as records name it. RST's readers expect no more than 127 bytes.
-fn command_line() -> String {
-    let mut words: Vec<_> = std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
+fn command_line(words: &[OsString]) -> String {
+    let mut words: Vec<_> = words.iter().map(|word| word.to_string_lossy().into_owned()).collect();
     words[0] = words[0].rsplit(std::path::MAIN_SEPARATOR).next().unwrap_or_default().to_owned();
     while words.iter().map(|word| word.len() + 1).sum::<usize>() > 128 {
         words.pop();

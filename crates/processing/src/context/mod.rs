@@ -1,6 +1,7 @@
 //! What every stage is given besides its records and options.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::io;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use superdarn_core::device::Device;
@@ -21,6 +22,7 @@ pub struct Context {
     devices: Arc<[Device]>,
     dealt: Arc<AtomicUsize>,
     is_strict: bool,
+    is_interrupted: Arc<AtomicBool>,
     /// Those of its ancestors, and last its own.
     findings: Vec<Arc<Mutex<Findings>>>,
 }
@@ -29,7 +31,14 @@ impl Context {
     /// Works on the CPU, with these tables.
     pub fn new(tables: Tables) -> Self {
         let (devices, findings) = ([Device::cpu()].into(), vec![Arc::default()]);
-        Self { tables, devices, dealt: Arc::default(), is_strict: false, findings }
+        Self {
+            tables,
+            devices,
+            dealt: Arc::default(),
+            is_strict: false,
+            is_interrupted: Arc::default(),
+            findings,
+        }
     }
 
     /// Deals batches out to these devices in turn. No devices means the CPU.
@@ -55,6 +64,26 @@ impl Context {
         let mut child = self.clone();
         child.findings.push(Arc::default());
         child
+    }
+
+    /// A context like this one, whose warnings and damage are not reported here.
+    pub(crate) fn unheard(&self) -> Self {
+        Self { findings: vec![Arc::default()], ..self.clone() }
+    }
+
+    /// Stops, from any thread, the work that uses this context or its clones. Records that pass through
+    /// [`salvage`](Self::salvage), as all of a pipeline's do, then end in an error of the kind
+    /// [`Interrupted`](io::ErrorKind::Interrupted), so no unfinished file appears. It cannot be undone.
+    pub fn interrupt(&self) {
+        self.is_interrupted.store(true, Relaxed);
+    }
+
+    /// Fails once the context has been [interrupted](Self::interrupt). Long loops ask this.
+    pub fn check_interrupt(&self) -> Result<()> {
+        if self.is_interrupted.load(Relaxed) {
+            return Err(io::Error::new(io::ErrorKind::Interrupted, "the work was interrupted").into());
+        }
+        Ok(())
     }
 
     /// Whether damage is an error.

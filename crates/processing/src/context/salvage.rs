@@ -42,7 +42,8 @@ impl<T, I: Iterator<Item = Result<T>>> Iterator for Salvage<I> {
 
     fn next(&mut self) -> Option<Result<T>> {
         loop {
-            match self.records.as_mut()?.next() {
+            let records = self.records.as_mut()?;
+            match self.context.check_interrupt().map_or_else(|error| Some(Err(error)), |()| records.next()) {
                 Some(Ok(record)) => {
                     if let Some(mut held) = self.held.take() {
                         held.findings
@@ -77,6 +78,15 @@ mod tests {
         let mut results = context.salvage(context.salvage(faults.map(Err::<(), _>)));
         assert_eq!(results.next().unwrap().unwrap_err().to_string(), "field `nave`: odd");
         assert!(results.next().is_none() && context.take_damage().is_empty());
+    }
+
+    #[test]
+    fn an_interruption_is_an_error_and_the_end() {
+        let context = Context::default();
+        let mut records = context.child().salvage((1..).map(Ok));
+        assert_eq!(records.next().unwrap().unwrap(), 1);
+        context.interrupt();
+        assert!(!records.next().unwrap().unwrap_err().is_damage() && records.next().is_none());
     }
 
     #[test]

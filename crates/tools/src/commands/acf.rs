@@ -19,7 +19,7 @@ pub struct Acf {
     #[arg(short, long)]
     output: PathBuf,
     #[command(flatten)]
-    settings: Settings,
+    pub settings: Settings,
 }
 
 /// The options that `acf` and `run` share.

@@ -17,7 +17,7 @@ pub struct Fit {
     #[arg(short, long)]
     output: PathBuf,
     #[command(flatten)]
-    settings: Settings,
+    pub settings: Settings,
 }
 
 /// The options that `fit` and `run` share.

@@ -15,7 +15,7 @@ pub mod fit;
 pub mod grid;
 mod info;
 pub mod map;
-mod run;
+pub mod run;
 mod tables;
 
 #[derive(clap::Subcommand)]

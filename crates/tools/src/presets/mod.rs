@@ -25,7 +25,7 @@ pub fn parse(words: Vec<OsString>) -> Arguments {
     try_parse(words).unwrap_or_else(|error| error.exit())
 }
 
-fn parser() -> Command {
+pub fn parser() -> Command {
     let help = format!("Defaults for the other options: {}, or a TOML file", file::names());
     let option =
         Arg::new(OPTION).long(OPTION).value_name("NAME|FILE").value_parser(clap::value_parser!(PathBuf));
@@ -35,7 +35,7 @@ fn parser() -> Command {
     })
 }
 
-fn try_parse(words: Vec<OsString>) -> Result<Arguments, clap::Error> {
+pub fn try_parse(words: Vec<OsString>) -> Result<Arguments, clap::Error> {
     let has_preset = words.iter().any(|word| word.as_encoded_bytes().starts_with(b"--preset"));
     // The command line may lack something that the preset has.
     let typed = has_preset.then(|| parser().ignore_errors(true).try_get_matches_from(&words).ok()).flatten();

@@ -13,8 +13,9 @@ use anyhow::{Context, Result, bail};
 use super::Tool;
 
 /// Links each tool's name in `folder` to this program. Only earlier links to it are replaced.
-pub fn make(folder: &Path) -> Result<()> {
-    let program = env::current_exe().and_then(fs::canonicalize).context("this program's own file")?;
+pub fn make(folder: &Path, script: Option<&Path>) -> Result<()> {
+    let program = script.map_or_else(env::current_exe, |script| Ok(script.into()));
+    let program = program.and_then(fs::canonicalize).context("this program's own file")?;
     let paths: Vec<_> = Tool::all().map(|tool| folder.join(format!("{}{EXE_SUFFIX}", tool.name))).collect();
     let is_ours =
         |path: &Path| fs::read_link(path).is_ok_and(|target| target.file_name() == program.file_name());

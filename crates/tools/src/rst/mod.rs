@@ -110,7 +110,10 @@ pub fn rewrite(mut words: Vec<OsString>) -> Vec<OsString> {
 impl Rst {
     pub fn run(self, common: &Common) -> Result<()> {
         let Some(name) = self.tool else {
-            return self.link.map_or_else(|| Ok(page::write(io::stdout())?), |folder| links::make(&folder));
+            return match self.link {
+                Some(folder) => links::make(&folder, common.script.as_deref()),
+                None => Ok(page::write(io::stdout())?),
+            };
         };
         let tool =
             find(&name).ok_or_else(|| Usage(format!("the tool {name} is not built\n{}", tool_list())))?;

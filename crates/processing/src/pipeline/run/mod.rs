@@ -12,7 +12,6 @@ use superdarn_core::records::Kind;
 use superdarn_core::{Error, ErrorKind, Result};
 
 use super::Pipeline;
-use crate::Context;
 
 mod folder;
 mod manifest;
@@ -62,14 +61,11 @@ impl Pipeline {
         let found = search::search(inputs, &context)?;
         let folder = Folder::open(folder.as_ref(), options, &context)?;
         let known = if options.redo { Vec::new() } else { folder.manifest.sources() };
-        let network = context.tables().network()?;
-        let mut survey = survey::survey(found.files, &known.into_iter().collect(), options.shard, &network);
+        let mut survey = survey::survey(found.files, &known.into_iter().collect(), options.shard, &context)?;
         survey.faults.extend(found.faults);
 
         // A job may be tried twice, so what it finds reaches the caller only by way of its output.
-        let unheard =
-            Context::new(context.tables().clone()).on(context.devices().to_vec()).strict(context.is_strict());
-        pipeline.context = unheard;
+        pipeline.context = context.unheard();
         let run = Run { pipeline: &pipeline, recipes, folder };
         if let Err(error) = run.all(survey, options.shard.is_none()) {
             run.folder.fail(error);

@@ -68,10 +68,11 @@ pub fn survey(
     files: BTreeMap<OsString, PathBuf>,
     known: &HashMap<Stamp, Identity>,
     shard: Option<Shard>,
-    network: &Network,
-) -> Survey {
+    context: &Context,
+) -> Result<Survey> {
+    let network = context.tables().network()?;
     let place = |(stem, path): (OsString, PathBuf)| {
-        let placed = source(stem, path.clone(), known, network);
+        let placed = context.check_interrupt().and_then(|()| source(stem, path.clone(), known, &network));
         placed.map_err(|error| error.in_file(path))
     };
     // A name that states its radar and day is believed, so that a shard opens few files but its own.
@@ -89,6 +90,7 @@ pub fn survey(
     // The first shard answers for the files that say nothing of whose they are.
     placed.retain(|file| file.is_ok() || shard.is_none_or(|shard| shard.has(0)));
     placed.append(&mut named.into_par_iter().filter(|(stem, _)| is_own(stem)).map(place).collect());
+    context.check_interrupt()?;
 
     let (mut days, mut faults) = (BTreeMap::<_, Vec<Source>>::new(), Vec::new());
     for file in placed {
@@ -104,7 +106,7 @@ pub fn survey(
             a.identity.start_unix_s.total_cmp(&b.identity.start_unix_s).then(a.stem.cmp(&b.stem))
         });
     }
-    Survey { days: days.into_iter().collect(), faults }
+    Ok(Survey { days: days.into_iter().collect(), faults })
 }
 
 /// The day and the radar are those of the first usable record, whatever the name says.

@@ -22,7 +22,7 @@ pub struct Grid {
     #[arg(short, long)]
     output: PathBuf,
     #[command(flatten)]
-    settings: Settings,
+    pub settings: Settings,
 }
 
 /// The options that `grid` and `run` share.

@@ -7,7 +7,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use superdarn::mapping::empty_grids;
-use superdarn::{Coordinates, Hemisphere};
+use superdarn::records::Grid;
+use superdarn::{Coordinates, Hemisphere, MapOptions};
 
 pub use self::settings::Settings;
 use self::values::parse_hemisphere;
@@ -41,14 +42,22 @@ pub struct Map {
 }
 
 impl Map {
+    pub fn apply(&self, options: &mut MapOptions) -> Result<()> {
+        (options.hemisphere, options.coordinates, options.window) =
+            (self.hemisphere, self.coordinates, self.span.window());
+        self.settings.apply(options)
+    }
+
+    /// The grids that `--without-data` asks for.
+    pub fn empty_grids(&self) -> Result<Option<impl Iterator<Item = superdarn::Result<Grid>> + use<>>> {
+        let empty = self.without_data.map(|length_s| empty_grids(self.span.window(), length_s));
+        Ok(empty.transpose().map_err(|error| Usage(error.to_string()))?)
+    }
+
     pub fn run(self, common: &Common) -> Result<()> {
         common.process(&self.inputs, |pipeline| {
-            let options = &mut pipeline.map;
-            self.settings.apply(options)?;
-            (options.hemisphere, options.coordinates, options.window) =
-                (self.hemisphere, self.coordinates, self.span.window());
-            let empty = self.without_data.map(|length_s| empty_grids(options.window, length_s));
-            let empty = empty.transpose().map_err(|error| Usage(error.to_string()))?;
+            self.apply(&mut pipeline.map)?;
+            let empty = self.empty_grids()?;
             let grids =
                 self.inputs.iter().map(|path| files::open(pipeline, path)).collect::<Result<_, _>>()?;
             let inputs: Vec<_> = self.inputs.iter().chain(self.settings.files()).cloned().collect();

@@ -12,16 +12,16 @@ use super::{acf, fit, grid, map};
 use crate::common::Common;
 use crate::report;
 
-mod provenance;
+pub mod provenance;
 
 #[derive(clap::Args)]
 pub struct Run {
     /// Folders to search, at any depth, for *.rawacf, *.iqdat and *.dat, which may be compressed; or files
     #[arg(required = true, value_name = "DIR")]
-    inputs: Vec<PathBuf>,
+    pub inputs: Vec<PathBuf>,
     /// The folder for the maps, with fitacf/ and grid/ in it; what is up to date there is kept
     #[arg(short, long, value_name = "OUTDIR")]
-    output: PathBuf,
+    pub output: PathBuf,
     /// Fit and grid only share K of N, counting from 1; a plain run afterwards makes the maps
     #[arg(long, value_name = "K/N")]
     shard: Option<Shard>,
@@ -42,15 +42,25 @@ pub struct Run {
 }
 
 impl Run {
+    pub fn apply(&self, pipeline: &mut Pipeline) -> Result<()> {
+        self.acf.apply(&mut pipeline.acf);
+        self.fit.apply(&mut pipeline.fit);
+        self.grid.apply(&mut pipeline.grid);
+        self.map.apply(&mut pipeline.map)
+    }
+
+    pub fn options(&self, fail_if_busy: bool) -> RunOptions {
+        let mut options = RunOptions::default();
+        (options.shard, options.redo, options.fail_if_busy) = (self.shard, self.redo, fail_if_busy);
+        options
+    }
+
     pub fn run(self, common: &Common) -> Result<()> {
         let start = Time::now();
         let (summary, json) = common.process(&self.inputs, |pipeline| {
-            self.acf.apply(&mut pipeline.acf);
-            self.fit.apply(&mut pipeline.fit);
-            self.grid.apply(&mut pipeline.grid);
-            self.map.apply(&mut pipeline.map)?;
+            self.apply(pipeline)?;
             let summary = self.run_when_free(pipeline, common)?;
-            let json = provenance::json(&summary, start, &common.options, pipeline.context().tables());
+            let json = provenance::json(&summary, start, common, pipeline.context().tables());
             Ok((summary, json))
         })?;
         let saved = self.save(&json);
@@ -69,8 +79,7 @@ impl Run {
     }
 
     fn run_when_free(&self, pipeline: &Pipeline, common: &Common) -> superdarn::Result<RunSummary> {
-        let mut options = RunOptions::default();
-        (options.shard, options.redo, options.fail_if_busy) = (self.shard, self.redo, !common.quiet);
+        let mut options = self.options(!common.quiet);
         match pipeline.run_with(&self.inputs, &self.output, &options) {
             Err(error) if matches!(error.kind(), ErrorKind::Io(cause) if cause.kind() == io::ErrorKind::WouldBlock) =>
             {
@@ -82,7 +91,7 @@ impl Run {
         }
     }
 
-    fn save(&self, json: &str) -> Result<()> {
+    pub fn save(&self, json: &str) -> Result<()> {
         let share = self.shard.map(|shard| format!(".{shard}").replace('/', "-of-"));
         let path = self.output.join(format!("summary{}.json", share.unwrap_or_default()));
         let write = |mut draft: Draft| draft.write_all(json.as_bytes()).and_then(|()| draft.commit());

@@ -8,6 +8,8 @@ use serde::Serialize;
 use superdarn::io::Tables;
 use superdarn::{Damage, RunSummary, Time, Warning};
 
+use crate::common::Common;
+
 #[derive(Serialize)]
 struct Provenance<'a> {
     program: &'static str,
@@ -40,12 +42,7 @@ fn names<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Vec<Cow<'a, str>> 
     paths.into_iter().map(|path| path.to_string_lossy()).collect()
 }
 
-pub fn json(
-    summary: &RunSummary,
-    start: Time,
-    options: &BTreeMap<String, String>,
-    tables: &Tables,
-) -> String {
+pub fn json(summary: &RunSummary, start: Time, common: &Common, tables: &Tables) -> String {
     let is_whole =
         summary.unusable.is_empty() && summary.outputs.iter().all(|output| output.damage.is_empty());
     let outputs = summary.outputs.iter().map(|output| Output {
@@ -60,7 +57,7 @@ pub fn json(
     let provenance = Provenance {
         program: "superdarn",
         version: env!("CARGO_PKG_VERSION"),
-        command: std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect(),
+        command: common.words.iter().map(|word| word.to_string_lossy().into_owned()).collect(),
         started_ut: start.to_string(),
         finished_ut: Time::now().to_string(),
         status: match (summary.failures.is_empty(), is_whole) {
@@ -68,7 +65,7 @@ pub fn json(
             (true, false) => "damaged",
             (true, true) => "done",
         },
-        options,
+        options: &common.options,
         tables: names(tables.folders().iter().filter(|folder| folder.is_dir())),
         outputs: outputs.collect(),
         unusable: &summary.unusable,

@@ -1,0 +1,66 @@
+//! The `superdarn` command: it turns arguments into options, calls the library and presents the results.
+//!
+//! It is a library so that the Python package can run it and share its options. That is its only use:
+//! the API for other programs is the crate `superdarn`.
+
+use std::ffi::OsString;
+use std::io;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Parser;
+use superdarn::ErrorKind;
+
+mod commands;
+mod common;
+pub mod embedded;
+mod files;
+mod presets;
+mod report;
+mod rst;
+mod times;
+
+/// SuperDARN radar data to convection maps, with RST's numbers.
+#[derive(Parser)]
+#[command(name = "superdarn", version, after_help = EXIT_STATUS)]
+struct Arguments {
+    #[command(subcommand)]
+    command: commands::Command,
+    #[command(flatten)]
+    common: common::Common,
+}
+
+const EXIT_STATUS: &str = "Exit status: 0 done; 1 failed, and left no half-written file; 2 wrong usage; \
+                           3 done, but damaged input was skipped.";
+
+/// A mistake on the command line that its parser could not see.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct Usage(String);
+
+/// Runs a command line, which starts with the program's name, and returns the exit status. `script` is the
+/// file that was run, if that is not this process's executable.
+///
+/// It takes over the process: it starts rayon's global pool, and exits after help or a wrong option.
+pub fn main(words: Vec<OsString>, script: Option<PathBuf>) -> u8 {
+    let Arguments { command, mut common } = presets::parse(rst::rewrite(words.clone()));
+    (common.words, common.script) = (words, script);
+    let outcome: Result<()> = common.start_threads().and_then(|()| command.run(&common));
+    match outcome {
+        Err(error) if !is_closed_pipe(&error) => {
+            report::say(format_args!("superdarn: {error:#}"));
+            if error.is::<Usage>() { 2 } else { 1 }
+        }
+        _ if report::has_told_of_damage() => 3,
+        _ => 0,
+    }
+}
+
+/// Whether the reader of the output has had enough, as `head` soon does.
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let cause = match error.downcast_ref().map(superdarn::Error::kind) {
+        Some(ErrorKind::Io(cause)) => Some(cause),
+        _ => error.downcast_ref::<io::Error>(),
+    };
+    cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+}
