@@ -8,6 +8,8 @@ mod gridding;
 mod invariance;
 mod legacy;
 mod lmfit2;
+mod location;
 mod physics;
+mod resolution;
 mod round_trip;
 mod support;

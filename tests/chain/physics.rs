@@ -1,7 +1,7 @@
 //! The chain recovers the potential that the radars were shown.
 
 use superdarn::algorithms::aacgm::Magnetic;
-use superdarn::mapping::{ImfSource, potential_v};
+use superdarn::mapping::{ImfSource, MapField};
 use superdarn::records::{Imf, Map};
 use superdarn::{Context, Hemisphere, MapOptions, Simulation};
 
@@ -37,8 +37,9 @@ fn the_map_follows_the_true_potential_and_not_the_model() {
             );
 
             let mlat_deg = 77.0 * hemisphere.sign();
+            let field = MapField::new(&map, &Context::default()).unwrap();
             let found = |mlt_h: f64| {
-                potential_v(&map, Magnetic { mlat_deg, mlon_deg: 15.0 * (mlt_h - map.mlt_h[2]) }).unwrap()
+                field.potential_v(Magnetic { mlat_deg, mlon_deg: 15.0 * (mlt_h - map.mlt_h[2]) })
             };
             let truth = simulation.potential_v(mlat_deg, 6.0) - simulation.potential_v(mlat_deg, 18.0);
             assert!(

@@ -9,6 +9,7 @@ mod correlation;
 pub mod filters;
 mod fitting;
 mod gridding;
+pub mod location;
 pub mod mapping;
 mod pipeline;
 mod simulation;

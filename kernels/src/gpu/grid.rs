@@ -7,7 +7,7 @@ use crate::Span;
 use crate::fitacf3::GateFit;
 use crate::grid::{
     Beam, Cell, CellMean, Cells, Filter, FittedRow, GPU_SLOTS, Interval, Limits, Median, Member, Method,
-    Neighbour, Sample, Slot, Support,
+    Neighbour, Probe, Sample, Slot, Support,
 };
 
 /// Fills rows of samples from fits, without their returning to the host.
@@ -98,5 +98,38 @@ pub unsafe extern "ptx-kernel" fn grid_cells(
         // SAFETY: this cell of this interval is this thread's.
         let mean = unsafe { means.at(thread::block_index() * cells.len() + cell) };
         all.average(interval, cells[cell], mean);
+    }
+}
+
+/// Replaces every cell's mean over every interval with that of the scans' values at its centre.
+///
+/// # Safety
+/// There is a block for each interval.
+#[unsafe(no_mangle)]
+pub unsafe extern "ptx-kernel" fn grid_resample(
+    intervals: Input<Interval>,
+    cells: Input<Span>,
+    probes: Input<Probe>,
+    spacings: Input<u32>,
+    sweeps: Input<Span>,
+    sweep_beams: Input<u32>,
+    beams: Input<Beam>,
+    supports: Input<Support>,
+    medians: Input<Median>,
+    means: Output<CellMean>,
+) {
+    let all = Cells {
+        members: &[],
+        sweeps: &sweeps,
+        sweep_beams: &sweep_beams,
+        beams: &beams,
+        supports: &supports,
+        medians: &medians,
+    };
+    let interval = &intervals[thread::block_index()];
+    for cell in thread::block_stride(cells.len()) {
+        // SAFETY: this cell of this interval is this thread's.
+        let mean = unsafe { means.at(thread::block_index() * cells.len() + cell) };
+        all.resample(interval, &probes[cells[cell].range()], &spacings, mean);
     }
 }

@@ -83,34 +83,17 @@ impl Cells<'_> {
     #[inline(always)]
     pub fn average(&self, interval: &Interval, cell: Cell, mean: &mut CellMean) {
         let members = &self.members[cell.members.range()];
-        let (mut north, mut east, mut power, mut width, mut range_km) = (0.0, 0.0, 0.0, 0.0, 0.0);
-        let (mut weights, mut count, mut echoes) = ([0.0; 3], 0_usize, 0);
+        let (mut sums, mut echoes) = (Sums::default(), 0);
         for sweep in &self.sweeps[interval.sweeps.range()] {
             let beams = &self.sweep_beams[sweep.range()];
             for member in members {
-                let beam = beams.get(usize::from(member.beam)).and_then(|&at| self.beams.get(at as usize));
+                let beam = self.beam(beams, member.beam.into());
                 let Some(beam) = beam.filter(|beam| beam.geometry == member.geometry) else { continue };
                 let place = beam.medians.start as usize + usize::from(member.gate);
                 if self.supports[place].samples == 0 {
                     continue;
                 }
-                let (Median { value, variance }, [cosine, sine]) = (&self.medians[place], member.direction);
-                // RST divides first in one frame and last in the other, and the rounding shows.
-                if interval.is_inertial == 0 {
-                    north += -value[0] * cosine / variance[0];
-                    east += -value[0] * sine / variance[0];
-                } else {
-                    let weighted = -(value[0] + member.corotation_m_s) / variance[0];
-                    north += weighted * cosine;
-                    east += weighted * sine;
-                }
-                power += value[1] / variance[1];
-                width += value[2] / variance[2];
-                for field in 0..3 {
-                    weights[field] += 1.0 / variance[field];
-                }
-                range_km += member.slant_range_km;
-                count += 1;
+                sums.add(&self.medians[place], member, interval);
                 echoes += u64::from(self.supports[place].own);
             }
         }
@@ -118,19 +101,65 @@ impl Cells<'_> {
         // RST quirk (`GridTableTest`): the gates of every geometry so far count, in use or not. So a
         // radar that changes mode gets fewer vectors from then on.
         let gates = || members.iter().filter(|member| member.geometry < interval.geometries).count();
-        if count == 0 || 4 * count <= interval.scans as usize * gates() {
-            return;
+        if sums.count > 0 && 4 * sums.count > interval.scans as usize * gates() {
+            *mean = sums.mean(echoes);
         }
-        let (north, east) = (north / weights[0], east / weights[0]);
+    }
+
+    /// The beam with this number among a sweep's `beams`, if it has one.
+    #[inline(always)]
+    pub(super) fn beam(&self, beams: &[u32], number: usize) -> Option<&Beam> {
+        beams.get(number).and_then(|&at| self.beams.get(at as usize))
+    }
+}
+
+/// Filtered echoes, each weighted by its variances.
+#[derive(Default)]
+pub(super) struct Sums {
+    north: f64,
+    east: f64,
+    power: f64,
+    width: f64,
+    range_km: f64,
+    weights: [f64; 3],
+    pub count: usize,
+}
+
+impl Sums {
+    #[inline(always)]
+    pub fn add(&mut self, Median { value, variance }: &Median, member: &Member, interval: &Interval) {
+        let [cosine, sine] = member.direction;
+        // RST divides first in one frame and last in the other, and the rounding shows.
+        if interval.is_inertial == 0 {
+            self.north += -value[0] * cosine / variance[0];
+            self.east += -value[0] * sine / variance[0];
+        } else {
+            let weighted = -(value[0] + member.corotation_m_s) / variance[0];
+            self.north += weighted * cosine;
+            self.east += weighted * sine;
+        }
+        self.power += value[1] / variance[1];
+        self.width += value[2] / variance[2];
+        for (weight, variance) in self.weights.iter_mut().zip(variance) {
+            *weight += 1.0 / variance;
+        }
+        self.range_km += member.slant_range_km;
+        self.count += 1;
+    }
+
+    #[inline(always)]
+    pub fn mean(&self, echoes: u64) -> CellMean {
+        let weights = &self.weights;
+        let (north, east) = (self.north / weights[0], self.east / weights[0]);
         let error = |field: usize| narrow(1.0 / Lanes::sqrt(weights[field]));
-        *mean = CellMean {
+        CellMean {
             velocity_m_s: [north, east],
             speed_m_s: [narrow(Lanes::sqrt(north * north + east * east)), error(0)],
-            power_db: [narrow(power / weights[1]), error(1)],
-            width_m_s: [narrow(width / weights[2]), error(2)],
-            slant_range_km: narrow(range_km / count as f64),
+            power_db: [narrow(self.power / weights[1]), error(1)],
+            width_m_s: [narrow(self.width / weights[2]), error(2)],
+            slant_range_km: narrow(self.range_km / self.count as f64),
             present: 1,
             echoes,
-        };
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! Gridding: the bounds on echoes, the median filter, and the weighted mean in each cell.
+//! Gridding: the bounds on echoes, the median filter, and each cell's mean or resampled value.
 //!
 //! The caller lays out each record's echoes as a row with a place for every gate, and describes
 //! which rows are neighbours and which gates lie in each cell.
@@ -9,11 +9,13 @@ use crate::fitacf3::{FITTED, GROUND, GateFit};
 mod cell;
 mod filter;
 mod median;
+mod resample;
 mod sort;
 
 pub use cell::{Cell, CellMean, Cells, Interval, Member, NO_BEAM};
 pub use filter::{Beam, Filter, Method, Neighbour, Queue, Support, TAIL_MARGIN};
 pub use median::{Median, Slot};
+pub use resample::Probe;
 
 /// An echo's velocity, power, width and velocity error.
 pub type Sample = [f32; 4];

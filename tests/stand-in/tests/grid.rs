@@ -5,7 +5,7 @@ use std::fs;
 use superdarn::device::{Device, Placement};
 use superdarn::io::{Tables, Writer};
 use superdarn::records::Rawacf;
-use superdarn::{Context, GridOptions, MedianFilter, Pipeline, Simulation};
+use superdarn::{Context, GridOptions, Interpolation, MedianFilter, Pipeline, Simulation};
 use superdarn_test_gpu::TestGpu;
 
 /// Five scans of six beams, one of which is sounded three times a scan.
@@ -29,11 +29,16 @@ fn every_filter_and_frame_has_the_cpus_bits_and_tally() {
         let mut fits: Vec<_> =
             superdarn::fit(rawacfs(), &Default::default(), &Context::default()).map(Result::unwrap).collect();
         fits[19].echoes[9].velocity_m_s = f32::NAN;
-        let changes: [fn(&mut GridOptions); 4] = [
+        let changes: [fn(&mut GridOptions); 6] = [
             |options| (options.independent_medians, options.inertial) = (true, true),
             |options| options.median_filter = MedianFilter::Strict,
             |options| options.median_filter = MedianFilter::Off,
             |options| options.single_scan = true,
+            |options| (options.interpolation, options.resolution_deg) = (Some(Interpolation::Bilinear), 0.5),
+            |options| {
+                (options.interpolation, options.median_filter) =
+                    (Some(Interpolation::Nearest), MedianFilter::Off)
+            },
         ];
         for change in changes {
             let mut options = GridOptions::default();

@@ -12,8 +12,10 @@ use superdarn_core::device::Mirrored;
 use superdarn_core::records::Vector;
 use superdarn_core::{Error, ErrorKind, Result, Time, Timestamp};
 use superdarn_kernels::Span;
-use superdarn_kernels::grid::{Cell, Member};
+use superdarn_kernels::grid::{Cell, Member, Probe};
 
+use super::cells::{Lattice, positive_deg};
+use super::probes::Prober;
 use super::scans::Scan;
 use super::{Coordinates, GridOptions, HeightModel};
 use crate::Context;
@@ -37,6 +39,40 @@ pub struct CellTable {
     pub centres: Vec<Vector>,
     pub cells: Mirrored<Cell>,
     pub members: Mirrored<Member>,
+    /// Only if scans are interpolated.
+    pub resampling: Option<ProbeTable>,
+}
+
+/// Where the cells' centres lie among the gates.
+pub struct ProbeTable {
+    /// Each cell's part of the probes.
+    pub spans: Mirrored<Span>,
+    pub probes: Mirrored<Probe>,
+    /// For each layout, a number that those with the same ranges share.
+    pub spacings: Mirrored<u32>,
+}
+
+/// The cells so far, in the order in which they were first seen.
+#[derive(Default)]
+struct SeenCells {
+    indices: FxHashMap<i32, usize>,
+    all: Vec<SeenCell>,
+}
+
+struct SeenCell {
+    centre: Vector,
+    members: Vec<Member>,
+    probes: Vec<Probe>,
+}
+
+impl SeenCells {
+    fn at(&mut self, centre: Vector) -> &mut SeenCell {
+        let index = *self.indices.entry(centre.cell).or_insert_with(|| {
+            self.all.push(SeenCell { centre, members: Vec::new(), probes: Vec::new() });
+            self.all.len() - 1
+        });
+        &mut self.all[index]
+    }
 }
 
 /// Magnetic coordinates on one day.
@@ -66,6 +102,38 @@ impl Frame {
     }
 }
 
+/// What places the echoes of one layout.
+pub struct Sight<'a> {
+    pub layout: Layout,
+    number: u32,
+    heights: HeightModel,
+    frame: &'a Frame,
+    field: &'a FieldDirection,
+}
+
+impl Sight<'_> {
+    /// The magnetic place at a range along the layout's beam of `view`, and the line of sight there.
+    pub fn member(&self, view: &FieldOfView, gate: u16, slant_range_km: f64) -> Option<(Magnetic, Member)> {
+        let position = view.locate(self.layout.beam as i16, slant_range_km, self.heights);
+        let (bearing_deg, step_km) =
+            (view.azimuth_deg(position, self.field), self.layout.gate_length_km.into());
+        let (place, azimuth_deg) = match self.frame {
+            Frame::Aacgm(aacgm) => position.to_magnetic(bearing_deg, step_km, aacgm),
+            Frame::Dipole(dipole) => position.to_dipole(bearing_deg, step_km, dipole),
+        }?;
+        let (sine, cosine) = (PI * positive_deg(azimuth_deg) / 180.0).sin_cos();
+        let member = Member {
+            direction: [cosine, sine],
+            slant_range_km,
+            corotation_m_s: view.corotation_m_s(bearing_deg),
+            geometry: self.number,
+            beam: self.layout.beam,
+            gate,
+        };
+        Some((place, member))
+    }
+}
+
 /// Every layout that a radar has used so far.
 pub struct Geometry {
     view: FieldOfView,
@@ -74,8 +142,10 @@ pub struct Geometry {
     context: Context,
     layouts: FxHashMap<Layout, u32>,
     located_gates: usize,
-    cell_numbers: FxHashMap<i32, usize>,
-    cells: Vec<(Vector, Vec<Member>)>,
+    spacings: Vec<u32>,
+    lattice: Lattice,
+    prober: Option<Prober>,
+    cells: SeenCells,
     table: Option<Arc<CellTable>>,
 }
 
@@ -93,6 +163,7 @@ impl Geometry {
         let radar = network.radar(station)?;
         // A scan that takes the records after a join may never have been given a start.
         let site = radar.site(first.start.whole_second()).or_else(|_| radar.site(first.end))?;
+        let lattice = Lattice::new(options.resolution_deg)?;
         Ok(Self {
             view: FieldOfView::new(site),
             heights: options.heights,
@@ -100,8 +171,10 @@ impl Geometry {
             context: context.clone(),
             layouts: FxHashMap::default(),
             located_gates: 0,
-            cell_numbers: FxHashMap::default(),
-            cells: Vec::new(),
+            spacings: Vec::new(),
+            lattice,
+            prober: options.interpolation.map(|interpolation| Prober::new(site, lattice, interpolation)),
+            cells: SeenCells::default(),
             table: None,
         })
     }
@@ -124,35 +197,21 @@ impl Geometry {
         }
         let (number, igrf) = (self.len(), self.context.tables().igrf_13()?);
         let field = FieldDirection::new(&igrf, time.timestamp().year);
+        let sight = Sight { layout, number, heights: self.heights, frame: &self.frame, field: &field };
         for gate in 0..layout.gates {
             let slant_range_km = self.view.slant_range_km(layout.first_gate_km, layout.gate_length_km, gate);
-            let position = self.view.locate(layout.beam as i16, slant_range_km, self.heights);
-            let (bearing_deg, step_km) =
-                (self.view.azimuth_deg(position, &field), layout.gate_length_km.into());
-            let Some((place, azimuth_deg)) = (match &self.frame {
-                Frame::Aacgm(aacgm) => position.to_magnetic(bearing_deg, step_km, aacgm),
-                Frame::Dipole(dipole) => position.to_dipole(bearing_deg, step_km, dipole),
-            }) else {
+            let Some((place, member)) = sight.member(&self.view, gate, slant_range_km) else {
                 self.context
                     .warn("some gates have no magnetic coordinates, and were left out of the grid", 0);
                 continue;
             };
-            let (sine, cosine) = (PI * positive_deg(azimuth_deg) / 180.0).sin_cos();
-            let centre = centre_of_cell(place);
-            let cell = *self.cell_numbers.entry(centre.cell).or_insert_with(|| {
-                self.cells.push((centre, Vec::new()));
-                self.cells.len() - 1
-            });
-            let member = Member {
-                direction: [cosine, sine],
-                slant_range_km,
-                corotation_m_s: self.view.corotation_m_s(bearing_deg),
-                geometry: number,
-                beam: layout.beam,
-                gate,
-            };
-            self.cells[cell].1.push(member);
+            self.cells.at(self.lattice.centre_of(place)).members.push(member);
         }
+        if let Some(prober) = &mut self.prober {
+            prober.probe(&sight, |centre, probe| self.cells.at(centre).probes.push(probe))?;
+        }
+        self.spacings
+            .push(u32::from(layout.first_gate_km as u16) << 16 | u32::from(layout.gate_length_km as u16));
         self.layouts.insert(layout, number);
         self.table = None;
         Ok(number)
@@ -161,41 +220,21 @@ impl Geometry {
     /// The cells so far. The table is shared, so that a GPU keeps it, until there is a new layout.
     pub fn table(&mut self) -> Arc<CellTable> {
         Arc::clone(self.table.get_or_insert_with(|| {
-            let (mut cells, mut all) = (Vec::new(), Vec::new());
-            for (_, members) in &mut self.cells {
-                members.sort_by_key(|member| member.beam);
-                cells.push(Cell { members: Span::new(all.len(), members.len()) });
-                all.extend_from_slice(members);
+            let (mut cells, mut members, mut spans, mut probes) = (vec![], vec![], vec![], vec![]);
+            for cell in &mut self.cells.all {
+                cell.members.sort_by_key(|member| member.beam);
+                cells.push(Cell { members: Span::new(members.len(), cell.members.len()) });
+                members.extend_from_slice(&cell.members);
+                spans.push(Span::new(probes.len(), cell.probes.len()));
+                probes.extend_from_slice(&cell.probes);
             }
-            let centres = self.cells.iter().map(|(centre, _)| *centre).collect();
-            Arc::new(CellTable { centres, cells: cells.into(), members: all.into() })
+            let resampling = self.prober.is_some().then(|| ProbeTable {
+                spans: spans.into(),
+                probes: probes.into(),
+                spacings: self.spacings.clone().into(),
+            });
+            let centres = self.cells.all.iter().map(|cell| cell.centre).collect();
+            Arc::new(CellTable { centres, cells: cells.into(), members: members.into(), resampling })
         }))
-    }
-}
-
-fn positive_deg(angle_deg: f64) -> f64 {
-    if angle_deg < 0.0 { angle_deg + 360.0 } else { angle_deg }
-}
-
-/// Cells are a degree of latitude high, and as near to square as a whole number in each ring allows.
-fn centre_of_cell(place: Magnetic) -> Vector {
-    let (sign, ring) = (if place.mlat_deg > 0.0 { 1.0 } else { -1.0 }, place.mlat_deg.abs().trunc());
-    let cells_per_deg = (360.0 * ((ring + 0.5) * PI / 180.0).cos() + 0.5).trunc() / 360.0;
-    let column = (positive_deg(place.mlon_deg) * cells_per_deg).trunc();
-    let mut centre = Vector::default();
-    (centre.mlat_deg, centre.mlon_deg) =
-        ((sign * (ring + 0.5)) as f32, ((column + 0.5) / cells_per_deg) as f32);
-    centre.cell = (sign * (1000.0 * ring + column)) as i32;
-    centre
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_ring_around_the_pole_has_three_cells() {
-        let centre = centre_of_cell(Magnetic { mlat_deg: -89.2, mlon_deg: -1.0 });
-        assert_eq!((centre.mlat_deg, centre.mlon_deg, centre.cell), (-89.5, 300.0, -89_002));
     }
 }

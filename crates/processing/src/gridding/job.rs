@@ -3,9 +3,9 @@
 use std::f64::consts::PI;
 use std::sync::Arc;
 
-use superdarn_core::Result;
 use superdarn_core::device::Device;
 use superdarn_core::records::Grid;
+use superdarn_core::{Error, Result};
 use superdarn_kernels::Span;
 use superdarn_kernels::grid::{Beam, CellMean, Interval, NO_BEAM, Neighbour};
 use superdarn_kernels::narrow;
@@ -52,14 +52,14 @@ impl Job {
             })?;
             let (means, cells) = (workspace.means.read()?, self.table.centres.len());
             for (index, plan) in plans.iter().enumerate() {
-                grids.push(self.finish(plan, &means[index * cells..][..cells], tally));
+                grids.push(self.finish(plan, &means[index * cells..][..cells], tally)?);
             }
             Ok(())
         })?;
         Ok(grids)
     }
 
-    fn finish(&self, plan: &Plan, means: &[CellMean], tally: &SharedTally) -> Grid {
+    fn finish(&self, plan: &Plan, means: &[CellMean], tally: &SharedTally) -> Result<Grid> {
         let mut grid = plan.grid.clone();
         let station = &mut grid.stations[0];
         for (&(mut vector), mean) in
@@ -76,7 +76,12 @@ impl Job {
             }
             grid.vectors.push(vector);
         }
-        station.vectors = grid.vectors.len() as i16;
+        station.vectors = grid.vectors.len().try_into().map_err(|_| {
+            let (start, count, most) = (grid.start, grid.vectors.len(), i16::MAX);
+            Error::invalid(format!(
+                "the grid of {start} has {count} vectors, and a file holds {most}; use larger cells"
+            ))
+        })?;
 
         let echoes =
             |present| means.iter().map(|mean| mean.echoes * u64::from(mean.present == present)).sum();
@@ -86,7 +91,7 @@ impl Job {
         tally.gridded += gridded;
         tally.vectors += grid.vectors.len() as u64;
         tally.grids += 1;
-        grid
+        Ok(grid)
     }
 }
 
@@ -114,6 +119,7 @@ impl<'a> Batch<'a> {
             let first = batch.sweeps.len();
             for scan in &plan.scans {
                 match options.median_filter {
+                    MedianFilter::Off if options.interpolation.is_some() => batch.add_side_by_side(scan),
                     MedianFilter::Off => batch.add_unfiltered(scan),
                     _ => batch.add(scan, if options.single_scan { 1 } else { 2 }),
                 }
@@ -177,12 +183,38 @@ impl<'a> Batch<'a> {
     /// Adds each record of a scan as a sweep of its own, so that cells sum them in order.
     fn add_unfiltered(&mut self, FilteredScan { boxcar: [_, scan, _], layouts, .. }: &'a FilteredScan) {
         for (index, &layout) in (self.place(scan)..).zip(layouts) {
-            let ((Row { header, .. }, place), first) = (self.rows[index], self.neighbours.len() as u32);
-            self.neighbours.push(Neighbour { row: place as u32, weight: 1, is_current: 1 });
-            self.sweeps.push(Span::new(self.sweep_beams.len(), usize::from(header.beam) + 1));
-            self.sweep_beams.extend((0..header.beam).map(|_| NO_BEAM));
-            self.add_beam(layout, header.gates, [first, first, first + 1, first + 1], false);
+            let beam = self.rows[index].0.header.beam;
+            self.sweeps.push(Span::new(self.sweep_beams.len(), usize::from(beam) + 1));
+            self.sweep_beams.extend((0..beam).map(|_| NO_BEAM));
+            self.add_record(index, layout);
         }
+    }
+
+    /// Adds an unfiltered scan so that its beams can be interpolated: the first record of each beam as one
+    /// sweep, the second as another, and so on.
+    fn add_side_by_side(&mut self, FilteredScan { boxcar: [_, scan, _], layouts, .. }: &'a FilteredScan) {
+        let mut beams: Vec<Vec<_>> = Vec::new();
+        for (index, &layout) in (self.place(scan)..).zip(layouts) {
+            let beam = usize::from(self.rows[index].0.header.beam);
+            beams.resize_with(beams.len().max(beam + 1), Vec::new);
+            beams[beam].push((index, layout));
+        }
+        for sweep in 0..beams.iter().map(Vec::len).max().unwrap_or(0) {
+            self.sweeps.push(Span::new(self.sweep_beams.len(), beams.len()));
+            for records in &beams {
+                match records.get(sweep) {
+                    Some(&(index, layout)) => self.add_record(index, layout),
+                    None => self.sweep_beams.push(NO_BEAM),
+                }
+            }
+        }
+    }
+
+    /// Adds a row, as it is, as the next beam of a sweep.
+    fn add_record(&mut self, index: usize, layout: Option<u32>) {
+        let ((Row { header, .. }, place), first) = (self.rows[index], self.neighbours.len() as u32);
+        self.neighbours.push(Neighbour { row: place as u32, weight: 1, is_current: 1 });
+        self.add_beam(layout, header.gates, [first, first, first + 1, first + 1], false);
     }
 
     /// Adds the next beam of a sweep, or a gap if it has no layout.

@@ -116,6 +116,7 @@ impl Kernel for Gridding<'_> {
         let (beams, neighbours) = (Mirrored::from(batch.beams), Mirrored::from(batch.neighbours));
         let (sweeps, sweep_beams) = (Mirrored::from(batch.sweeps), Mirrored::from(batch.sweep_beams));
         let intervals = Mirrored::from(batch.intervals);
+        let each_interval = || Shape::blocks(intervals.len(), THREADS);
 
         let arguments = [
             Arg::value(&self.method),
@@ -142,9 +143,22 @@ impl Kernel for Gridding<'_> {
             Arg::overwrite(means),
         ];
         // SAFETY: these are the entry point's parameters, with a block for each interval.
-        unsafe {
-            launcher.launch(Entry::new(PTX, "grid_cells"), Shape::blocks(intervals.len(), THREADS), arguments)
-        }
+        unsafe { launcher.launch(Entry::new(PTX, "grid_cells"), each_interval(), arguments)? };
+        let Some(table) = &self.table.resampling else { return Ok(()) };
+        let arguments = [
+            Arg::read(&intervals),
+            Arg::read(&table.spans),
+            Arg::read(&table.probes),
+            Arg::read(&table.spacings),
+            Arg::read(&sweeps),
+            Arg::read(&sweep_beams),
+            Arg::read(&beams),
+            Arg::read(supports),
+            Arg::read(medians),
+            Arg::update(means),
+        ];
+        // SAFETY: these are the entry point's parameters, with a block for each interval.
+        unsafe { launcher.launch(Entry::new(PTX, "grid_resample"), each_interval(), arguments) }
     }
 }
 
@@ -180,10 +194,20 @@ impl Task for Gridding<'_> {
             supports,
             medians,
         };
-        let mut means = means.overwrite()?.iter_mut();
+        let means = means.overwrite()?;
+        let mut each = means.iter_mut();
         for interval in &batch.intervals {
-            for (&cell, mean) in cells.iter().zip(&mut means) {
+            for (&cell, mean) in cells.iter().zip(&mut each) {
                 all.average(interval, cell, mean);
+            }
+        }
+
+        let Some(table) = &self.table.resampling else { return Ok(()) };
+        let (spans, probes, spacings) = (table.spans.read()?, table.probes.read()?, table.spacings.read()?);
+        let mut each = means.iter_mut();
+        for interval in &batch.intervals {
+            for (span, mean) in spans.iter().zip(&mut each) {
+                all.resample(interval, &probes[span.range()], spacings, mean);
             }
         }
         Ok(())

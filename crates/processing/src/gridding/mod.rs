@@ -15,20 +15,23 @@ use superdarn_core::timing::Stage;
 use crate::{Context, batching};
 
 mod beams;
+mod cells;
 mod combine;
 mod geometry;
 mod job;
 mod kernel;
 mod options;
 mod planner;
+mod probes;
 mod rows;
 mod scans;
 mod seek;
 mod tally;
 
+pub use cells::{cell_around, cell_size_deg};
 pub use combine::combine;
 pub(crate) use combine::lasting;
-pub use options::{Channel, GridOptions, MedianFilter, Scatter};
+pub use options::{Channel, GridOptions, Interpolation, MedianFilter, Scatter};
 pub(crate) use rows::{Rows, check_record};
 pub use superdarn_algorithms::dipole::Coordinates;
 pub use superdarn_algorithms::gates::HeightModel;

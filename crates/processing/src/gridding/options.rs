@@ -9,6 +9,8 @@ use superdarn_core::{Error, Result, Window};
 use superdarn_kernels::Span;
 use superdarn_kernels::grid::{Limits, Method};
 
+use super::cells::Lattice;
+
 const UNLIMITED: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
 
 /// One of a stereo radar's channels.
@@ -46,6 +48,17 @@ pub enum MedianFilter {
     Strict,
     /// No filter: echoes go into the cells as they are, weighted by their own velocity errors.
     Off,
+}
+
+/// How a scan is read at the centre of a cell. A centre that lies in a gate with no echo gets nothing,
+/// so gaps stay gaps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Interpolation {
+    /// The gate that the centre lies in.
+    Nearest,
+    /// Linear in beam and in range, between those of the four gates around the centre that have echoes.
+    Bilinear,
 }
 
 /// How to grid. The default is RST's `make_grid -tl 60 -xtd`.
@@ -101,6 +114,10 @@ pub struct GridOptions {
     pub heights: HeightModel,
     /// The coordinates of the cells.
     pub coordinates: Coordinates,
+    /// The height of a cell, from 0.1° to 5°. A whole number of them must make 90°.
+    pub resolution_deg: f64,
+    /// How to resample each scan at the cells' centres, or `None` to average the gates in each cell.
+    pub interpolation: Option<Interpolation>,
     /// Whether to add the radar's own motion as the Earth turns.
     pub inertial: bool,
 
@@ -139,6 +156,8 @@ impl Default for GridOptions {
             middle_scan_settings: false,
             heights: HeightModel::default(),
             coordinates: Coordinates::default(),
+            resolution_deg: 1.0,
+            interpolation: None,
             inertial: false,
             extended: true,
             channel_label: None,
@@ -195,7 +214,8 @@ impl GridOptions {
         Method { threshold, sorts_each_field: self.independent_medians.into() }
     }
 
-    pub(super) fn check(&self) -> Result<()> {
+    /// Refuses options that are outside their limits, as gridding itself does.
+    pub fn check(&self) -> Result<()> {
         const DAY_S: u32 = 86_400;
         let mut lengths_s = self.scan_s.into_iter().chain([self.interval_s]);
         if let Some(seconds) = lengths_s.find(|seconds| !(1..=DAY_S).contains(seconds)) {
@@ -206,6 +226,7 @@ impl GridOptions {
         if self.bounds().iter().flatten().chain([&self.range_km]).flatten().any(|limit| limit.is_nan()) {
             return Err(Error::invalid("expected numbers for the limits on echoes, found NaN"));
         }
+        Lattice::new(self.resolution_deg)?;
         self.heights.check()
     }
 }

@@ -43,7 +43,8 @@ mod stream;
 
 pub use boundary::{add_boundary, find_boundaries};
 pub use fit::fit_potential;
-pub use flow::{Velocity, potential_v, velocity};
+pub(crate) use flow::Rings;
+pub use flow::{ElectricField, Flow, MapField, Velocity};
 pub use imf::add_imf;
 pub use model::add_model;
 pub(crate) use model::check_model;

@@ -18,6 +18,7 @@ mod grid;
 mod map;
 mod progress;
 mod run;
+mod tabulate;
 
 pub use progress::Progress;
 pub use run::*;

@@ -3,7 +3,7 @@ use rand_chacha::ChaCha8Rng;
 use rand_distr::{Distribution, StandardNormal};
 use superdarn_algorithms::aacgm::Magnetic;
 use superdarn_core::records::Potential;
-use superdarn_processing::mapping::{fit_potential, potential_v, velocity};
+use superdarn_processing::mapping::{MapField, fit_potential};
 
 use super::*;
 
@@ -25,9 +25,10 @@ fn truth(sign: f32) -> (Map, Grid) {
         &context,
     )
     .remove(0);
+    let field = MapField::new(&map, &context).unwrap();
     let measure = |(n, mut vector): (usize, Vector)| {
         let position = Magnetic { mlat_deg: vector.mlat_deg.into(), mlon_deg: vector.mlon_deg.into() };
-        let flow = velocity(&map, position, &context).unwrap();
+        let flow = field.flow(position).velocity;
         let (east, north) = f64::from(vector.azimuth_deg).to_radians().sin_cos();
         vector.speed_m_s = (flow.north_m_s * north + flow.east_m_s * east) as f32;
         vector.speed_error_m_s = 100.0 + 50.0 * (n % 3) as f32;
@@ -50,11 +51,45 @@ fn exact_vectors_give_their_potential_back() {
 }
 
 #[test]
+fn the_electric_field_is_the_downward_slope_of_the_potential_even_at_the_pole() {
+    const METRES_PER_DEG: f64 = 6657e3 * std::f64::consts::PI / 180.0;
+    for sign in [1.0, -1.0] {
+        let field = MapField::new(&truth(sign as f32).0, &Context::default()).unwrap();
+        let at = |mlat_deg: f64, mlon_deg| Magnetic { mlat_deg, mlon_deg };
+        let positions =
+            [(65.0, 10.0), (75.0, 130.0), (75.0, 250.0), (89.0, 40.0)].map(|it| at(sign * it.0, it.1));
+        for (&position, flow) in positions.iter().zip(field.flows(&positions)) {
+            let Magnetic { mlat_deg, mlon_deg } = position;
+            let fall_v_m = |north: f64, east: f64| {
+                let [behind, ahead] =
+                    [-1e-3, 1e-3].map(|step| at(mlat_deg + north * step, mlon_deg + east * step));
+                (field.potential_v(behind) - field.potential_v(ahead)) / (2e-3 * METRES_PER_DEG)
+            };
+            assert!((flow.electric_field.north_v_m - fall_v_m(1.0, 0.0)).abs() < 1e-7, "{flow:?}");
+            assert!(
+                (flow.electric_field.east_v_m - fall_v_m(0.0, 1.0 / mlat_deg.to_radians().cos())).abs()
+                    < 1e-7
+            );
+            assert_eq!((flow, flow.potential_v), (field.flow(position), field.potential_v(position)));
+        }
+        let [pole, near] = [90.0, 89.99].map(|deg| field.flow(at(sign * deg, 40.0)).velocity);
+        assert!(
+            (pole.north_m_s - near.north_m_s).hypot(pole.east_m_s - near.east_m_s) < 2.0,
+            "{pole:?} {near:?}"
+        );
+        for outside in [at(sign * 59.0, 0.0), at(sign * -75.0, 0.0)] {
+            assert!(!field.contains(outside) && field.flow(outside).velocity == Default::default());
+        }
+    }
+}
+
+#[test]
 fn the_peaks_bound_the_potential() {
     let (map, _) = truth(1.0);
     let positions =
         (0..30 * 120).map(|n| Magnetic { mlat_deg: f64::from(60 + n / 120), mlon_deg: f64::from(3 * n) });
-    let potentials_v: Vec<f64> = positions.map(|position| potential_v(&map, position).unwrap()).collect();
+    let field = MapField::new(&map, &Context::default()).unwrap();
+    let potentials_v: Vec<f64> = positions.map(|position| field.potential_v(position)).collect();
     let [max_v, min_v] = [f64::max, f64::min].map(|pick| potentials_v.iter().copied().fold(0.0, pick));
     assert!(
         (map.potential_max.value_v / max_v - 1.0).abs() < 0.01
@@ -149,5 +184,5 @@ fn a_map_that_cannot_be_fitted_names_its_field_and_time() {
     assert!(message(|map| map.boundary_deg = f32::NAN).contains("`latmin`"));
     assert!(message(|map| map.grid.vectors = vec![Vector::default(); 100_001]).contains("at most 100000"));
     assert!(message(|map| map.pole_shift_deg[1] = 4.0).contains("`lat.shft`"));
-    assert!(potential_v(&all(started([grid(0, [])]))[0], Magnetic::default()).is_err());
+    assert!(MapField::new(&all(started([grid(0, [])]))[0], &Context::default()).is_err());
 }

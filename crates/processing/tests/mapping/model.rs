@@ -2,9 +2,7 @@ use std::fs;
 
 use superdarn_algorithms::aacgm::Magnetic;
 use superdarn_io::Tables;
-use superdarn_processing::mapping::{
-    Doping, ModelVectors, add_imf, add_model, fit_potential, potential_v, velocity,
-};
+use superdarn_processing::mapping::{Doping, MapField, ModelVectors, add_imf, add_model, fit_potential};
 
 use super::*;
 
@@ -26,9 +24,10 @@ fn the_two_cell_pattern_is_positive_at_dawn_and_flows_from_noon_over_either_pole
         };
         let drop_v = 1e3 * (1e-4 * 450.0 * 450.0 + 11.7 * 4.0);
         assert!((map.potential_drop.value_v / drop_v - 1.0).abs() < 0.1, "{:?}", map.potential_drop);
-        assert!(velocity(&map, at(85.0, 12.0), &context).unwrap().north_m_s * sign > 300.0);
+        let field = MapField::new(&map, &context).unwrap();
+        assert!(field.flow(at(85.0, 12.0)).velocity.north_m_s * sign > 300.0);
         let [dawn_v, dusk_v, outside_v] =
-            [at(75.0, 6.0), at(75.0, 18.0), at(50.0, 6.0)].map(|at| potential_v(&map, at).unwrap());
+            [at(75.0, 6.0), at(75.0, 18.0), at(50.0, 6.0)].map(|at| field.potential_v(at));
         assert!(((dawn_v - dusk_v) / drop_v - 1.0).abs() < 0.1 && outside_v == 0.0, "{dawn_v} {dusk_v}");
     }
 }

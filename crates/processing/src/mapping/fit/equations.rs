@@ -62,11 +62,16 @@ impl Cap {
         radians(self.stretch() * (90.0 - mlat_deg.abs())).sin_cos()
     }
 
-    /// The equation for the sum of the poleward and eastward flows, each times its weight.
-    pub fn component(self, place: Place, (sin, cos): (f64, f64), [poleward, east]: [f64; 2]) -> Component {
+    /// What turns the slope of a Legendre function at a stretched colatitude into one in true colatitude.
+    pub fn per_slope(self, (sin, cos): (f64, f64)) -> f64 {
         // RST quirk (`CnvMapVlosMatrix`): exactly on the boundary every slope is zero, so a vector
         // there adds only to the misfit. Dividing by the sine would make noise of that zero.
-        let per_slope = if cos == -1.0 { 0.0 } else { self.stretch() / sin };
+        if cos == -1.0 { 0.0 } else { self.stretch() / sin }
+    }
+
+    /// The equation for the sum of the poleward and eastward flows, each times its weight.
+    pub fn component(self, place: Place, (sin, cos): (f64, f64), [poleward, east]: [f64; 2]) -> Component {
+        let per_slope = self.per_slope((sin, cos));
         Component {
             cos_colatitude: cos,
             cos_lon: place.cos_lon,

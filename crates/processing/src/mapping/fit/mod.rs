@@ -17,8 +17,8 @@ use superdarn_kernels::harmonics::{cosine_term, terms};
 
 pub(super) use self::equations::Cap;
 use self::equations::Equations;
-pub(super) use self::places::Field;
 use self::places::Places;
+pub(super) use self::places::{Field, Place};
 use self::solver::Solver;
 use super::stream::{BATCH, admitted, in_batches, located, with_first};
 use super::{MapOptions, Maps};

@@ -6,12 +6,11 @@ use std::sync::LazyLock;
 use superdarn_algorithms::least_squares::Solution;
 use superdarn_core::device::Isa;
 use superdarn_core::records::{Map, Potential};
-use superdarn_kernels::harmonics::{cosine_term, legendre};
+use superdarn_kernels::harmonics::{cosine_term, legendre, terms};
 use superdarn_kernels::lanes::{Lanes, Task};
 
 use super::Cap;
 use crate::mapping::MapOptions;
-use crate::mapping::flow::term_values;
 
 /// The search covers every fifth meridian: these from 0° to 180°, and their mirror images.
 const MERIDIANS: usize = 37;
@@ -53,6 +52,21 @@ pub fn record(map: &mut Map, cap: Cap, solution: Solution<'_>, isa: Isa) {
     map.potential_max = difference(&highest, &boundary);
     map.potential_min = difference(&lowest, &boundary);
     map.potential_drop = difference(&highest, &lowest);
+}
+
+/// Each term's value where the stretched colatitude has this cosine.
+fn term_values(order: usize, cos_colatitude: f64, lon_rad: f64) -> Vec<f64> {
+    let (mut values, mut wave) = (vec![0.0; terms(order)], (0.0, 1.0));
+    legendre(order, cos_colatitude, |l, m, value, _| {
+        if l == m {
+            wave = (m as f64 * lon_rad).sin_cos();
+        }
+        values[cosine_term(l, m)] = value * wave.1;
+        if m > 0 {
+            values[cosine_term(l, m) + 1] = value * wave.0;
+        }
+    });
+    values
 }
 
 /// Finds the ring and meridian of the highest potential and of the lowest, with a ring in each lane.

@@ -40,20 +40,27 @@ impl Field {
 
     /// The places at these positions, taken to be in the map's hemisphere.
     pub fn places(&self, map: &Map, positions: &[Magnetic], isa: Isa) -> Vec<Place> {
+        self.places_in((map.hemisphere, map.dipole_field), positions, isa)
+    }
+
+    /// The same for a map with this hemisphere and choice of a dipole.
+    pub fn places_in(
+        &self,
+        (hemisphere, dipole_field): (Hemisphere, i16),
+        positions: &[Magnetic],
+        isa: Isa,
+    ) -> Vec<Place> {
         let colatitude_rad = |position: &Magnetic| radians(90.0 - position.mlat_deg.abs());
-        let strengths_t = if map.dipole_field == 0 {
+        let strengths_t = if dipole_field == 0 {
             let mirror = |&position: &Magnetic| Magnetic {
-                mlat_deg: position.mlat_deg.copysign(map.hemisphere.sign()),
+                mlat_deg: position.mlat_deg.copysign(hemisphere.sign()),
                 ..position
             };
             let positions: Vec<_> = positions.iter().map(mirror).collect();
             let probes: Vec<_> = self.frame.field_places(&positions, isa).map(Probe::quick).collect();
             strengths_t(&self.igrf, &probes, isa)
         } else {
-            positions
-                .iter()
-                .map(|position| dipole_strength_t(map.hemisphere, colatitude_rad(position)))
-                .collect()
+            positions.iter().map(|position| dipole_strength_t(hemisphere, colatitude_rad(position))).collect()
         };
         let place = |(position, strength_t): (&Magnetic, f64)| {
             let (sin_lon, cos_lon) = radians(position.mlon_deg).sin_cos();

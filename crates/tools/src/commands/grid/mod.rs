@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use superdarn::{Channel, Coordinates, GridOptions, HeightModel, MedianFilter, Scatter};
+use superdarn::{Channel, Coordinates, GridOptions, HeightModel, Interpolation, MedianFilter, Scatter};
 
 use crate::common::Common;
 use crate::files;
@@ -45,6 +45,12 @@ pub struct Settings {
     /// The magnetic coordinates: aacgm or eccentric-dipole
     #[arg(long, value_name = "NAME", default_value = "aacgm", value_parser = parse_coordinates)]
     coordinates: Coordinates,
+    /// The height of a cell, from 0.1 to 5; it must divide 90, and 1 is RST's
+    #[arg(long, value_name = "DEGREES", default_value_t = 1.0, value_parser = parse_resolution_deg)]
+    resolution: f64,
+    /// Resample each scan at the cells' centres: nearest or bilinear [default: average each cell's gates]
+    #[arg(long, value_name = "METHOD", value_parser = parse_interpolation)]
+    interpolation: Option<Interpolation>,
     /// Give velocities in an inertial frame, not in that of the turning Earth
     #[arg(long)]
     inertial: bool,
@@ -152,6 +158,7 @@ impl Settings {
         options.scan_s = Some(self.scan_length).filter(|&seconds| seconds > 0);
         (options.interval_s, options.window) = (self.interval, self.span.window());
         (options.heights, options.coordinates) = (self.height_model, self.coordinates);
+        (options.resolution_deg, options.interpolation) = (self.resolution, self.interpolation);
         (options.inertial, options.extended) = (self.inertial, !self.velocity_only);
         (options.channel_label, options.explain) = (self.channel_label, self.explain);
         self.echoes.apply(options);

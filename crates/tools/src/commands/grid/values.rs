@@ -1,6 +1,6 @@
 //! The values of the gridding options.
 
-use superdarn::{Channel, Coordinates, HeightModel, MedianFilter, Scatter};
+use superdarn::{Channel, Coordinates, GridOptions, HeightModel, Interpolation, MedianFilter, Scatter};
 
 /// The value that `text` names, in any letter case.
 pub fn named<T: Copy>(text: &str, choices: &[(&str, T)]) -> Result<T, String> {
@@ -48,6 +48,16 @@ pub fn parse_median_filter(text: &str) -> Result<MedianFilter, String> {
 
 pub fn parse_coordinates(text: &str) -> Result<Coordinates, String> {
     named(text, &[("aacgm", Coordinates::Aacgm), ("eccentric-dipole", Coordinates::EccentricDipole)])
+}
+
+pub fn parse_resolution_deg(text: &str) -> Result<f64, String> {
+    let mut options = GridOptions::default();
+    options.resolution_deg = parse_limit(text)?;
+    options.check().map(|()| options.resolution_deg).map_err(|error| error.to_string())
+}
+
+pub fn parse_interpolation(text: &str) -> Result<Interpolation, String> {
+    named(text, &[("nearest", Interpolation::Nearest), ("bilinear", Interpolation::Bilinear)])
 }
 
 /// `standard`, `chisham`, a height such as `400km`, or an elevation such as `15deg`.

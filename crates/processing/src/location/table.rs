@@ -1,0 +1,188 @@
+//! Located data as named columns.
+
+use std::mem::discriminant;
+
+use superdarn_core::{Error, Result};
+
+use super::Column;
+use crate::HeightModel;
+
+/// The wording that SuperDARN asks of every publication.
+const ACKNOWLEDGEMENT: &str = "The authors acknowledge the use of SuperDARN data. SuperDARN is a collection \
+    of radars funded by national scientific funding agencies of Australia, Canada, China, France, Italy, \
+    Japan, Norway, South Africa, United Kingdom and the United States of America.";
+const TERMS: &str = "SuperDARN data are not for commercial use (CC BY-NC 4.0). Contact the principal \
+    investigators of the radars that you use about acknowledgement and collaboration.";
+
+/// What a table's rows are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Content {
+    /// Fitted echoes.
+    Echoes,
+    /// Grid vectors.
+    Vectors,
+    /// The points of a mesh, in each of some maps.
+    Mesh,
+    /// Anything else, such as the results of an analysis.
+    Rows,
+}
+
+impl Content {
+    /// The names of such a table's dimensions, slowest first. Batches are joined along the first.
+    pub fn dimensions(self) -> &'static [&'static str] {
+        match self {
+            Self::Echoes => &["echo"],
+            Self::Vectors => &["vector"],
+            Self::Mesh => &["time", "mlat", "mlon"],
+            Self::Rows => &["row"],
+        }
+    }
+}
+
+/// Located echoes, grid vectors or maps, as columns.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Table {
+    pub(super) content: Content,
+    pub(super) title: &'static str,
+    /// For cells and meshes, a standard model with their height.
+    pub(super) heights: HeightModel,
+    pub(super) shape: Vec<usize>,
+    pub(super) columns: Vec<Column>,
+}
+
+impl Table {
+    /// A table of [rows](Content::Rows). The title, such as "spectra", follows "SuperDARN" in files.
+    ///
+    /// # Errors
+    /// There are no columns, they differ in length, or two have one name.
+    pub fn from_columns(title: &'static str, mut columns: Vec<Column>) -> Result<Self> {
+        let rows = columns.first().ok_or_else(|| Error::invalid("a table needs a column"))?.values.len();
+        for (index, Column { name, values, .. }) in columns.iter().enumerate() {
+            if values.len() != rows {
+                return Err(Error::invalid(format!(
+                    "expected {rows} values of `{name}`, found {}",
+                    values.len()
+                )));
+            }
+            if columns[..index].iter().any(|earlier| earlier.name == *name) {
+                return Err(Error::invalid(format!("two columns are named `{name}`")));
+            }
+        }
+        for column in &mut columns {
+            (column.dimensions, column.shape) = (Content::Rows.dimensions(), vec![rows]);
+        }
+        Ok(Self { columns, ..Self::new(Content::Rows, title, HeightModel::default(), &[rows]) })
+    }
+
+    /// What its rows are.
+    pub fn content(&self) -> Content {
+        self.content
+    }
+
+    /// The length of each of its [dimensions](Content::dimensions).
+    pub fn shape(&self) -> &[usize] {
+        &self.shape
+    }
+
+    /// The number of its rows, which is the product of its shape.
+    pub fn rows(&self) -> usize {
+        self.shape.iter().product()
+    }
+
+    /// Its columns.
+    pub fn columns(&self) -> &[Column] {
+        &self.columns
+    }
+
+    /// The column with this name.
+    pub fn column(&self, name: &str) -> Option<&Column> {
+        self.columns.iter().find(|column| column.name == name)
+    }
+
+    /// Gives up its columns.
+    pub fn into_columns(self) -> Vec<Column> {
+        self.columns
+    }
+
+    /// What a reader needs to know of it, under the names that the CF and ACDD conventions use.
+    pub fn attributes(&self) -> Vec<(&'static str, String)> {
+        let signs = match self.content {
+            Content::Echoes => Some("v is positive towards the radar; the azimuths point away from it"),
+            Content::Vectors => Some("speed is along the line of sight, towards the azimuths"),
+            Content::Mesh => Some("positive towards magnetic north and east, in both hemispheres"),
+            Content::Rows => None,
+        };
+        let heights = match self.heights {
+            HeightModel::Standard { height_km } if self.content != Content::Echoes => {
+                format!("{height_km} km")
+            }
+            HeightModel::Standard { height_km } => format!("standard, with the F region at {height_km} km"),
+            HeightModel::Elevation { elevation_deg } => format!("an elevation of {elevation_deg} degrees"),
+            other => format!("{other:?}"),
+        };
+        let mut attributes = vec![
+            ("title", format!("SuperDARN {}", self.title)),
+            ("source", format!("SuperDARN HF radars, through superdarn {}", env!("CARGO_PKG_VERSION"))),
+            ("acknowledgement", ACKNOWLEDGEMENT.into()),
+            ("license", TERMS.into()),
+        ];
+        if let Some(signs) = signs {
+            let coordinates = ("magnetic_coordinates", "AACGM-v2".into());
+            attributes.extend([("velocity_sign", signs.into()), ("height_model", heights), coordinates]);
+        }
+        attributes
+    }
+
+    /// Whether `next` can follow it in one table or file.
+    ///
+    /// # Errors
+    /// They differ in their columns, height model or mesh, or only one is flattened.
+    pub fn check_next(&self, next: &Self) -> Result<()> {
+        let first = self.content.dimensions()[0];
+        let is_alike = |(own, next): (&Column, &Column)| {
+            let is_axis = own.dimensions == [own.name] && own.name != first;
+            let [kind, next_kind] = [own, next].map(|it| (it.name, it.dimensions, discriminant(&it.values)));
+            kind == next_kind && (!is_axis || own.values == next.values)
+        };
+        let [kind, next_kind] =
+            [self, next].map(|it| (it.content, it.heights, &it.shape[1..], it.columns.len()));
+        if kind == next_kind && self.columns.iter().zip(&next.columns).all(is_alike) {
+            return Ok(());
+        }
+        Err(Error::invalid("tables that differ in their columns, height model or mesh cannot be joined"))
+    }
+
+    /// Adds the rows of the next batch.
+    ///
+    /// # Errors
+    /// As for [`check_next`](Self::check_next).
+    pub fn append(&mut self, next: Self) -> Result<()> {
+        self.check_next(&next)?;
+        self.shape[0] += next.shape[0];
+        let pairs = self.columns.iter_mut().zip(next.columns);
+        for (own, next) in pairs.filter(|(own, _)| own.dimensions[0] == self.content.dimensions()[0]) {
+            own.shape[0] += next.shape[0];
+            own.values.extend(next.values);
+        }
+        Ok(())
+    }
+
+    /// The same table with a value for each row in every column. Only a mesh's columns change.
+    #[must_use]
+    pub fn flattened(mut self) -> Self {
+        let all = self.content.dimensions();
+        for column in &mut self.columns {
+            // From the fastest dimension out, the values so far are in runs of `run` for each slower index.
+            let mut run = 1;
+            for (name, &len) in all.iter().zip(&self.shape).rev() {
+                if !column.dimensions.contains(name) {
+                    column.values.repeat_runs(run, len);
+                }
+                run *= len;
+            }
+            (column.dimensions, column.shape) = (all, self.shape.clone());
+        }
+        self
+    }
+}

@@ -1,0 +1,152 @@
+//! Files as tables of located data.
+
+use std::sync::{Arc, OnceLock};
+
+use rayon::iter::Either;
+use superdarn_core::parallel::ordered_map;
+use superdarn_core::pool::Pool;
+use superdarn_core::records::{Grid, Kind, Map};
+use superdarn_core::{Error, Result};
+use superdarn_io::{AnyRecord, Batch, Reader};
+
+use super::{Pipeline, decode};
+use crate::location::{Echoes, Locator, Mesh, Table, TableOptions};
+
+impl Pipeline {
+    /// The echoes of fitacf or snd files, the vectors of grid files, or the maps of map files on a mesh,
+    /// as small tables in the files' order. The first record decides which. Some tables may have no rows.
+    ///
+    /// Records that are damaged or cannot be located are [skipped](crate::Context::salvage).
+    pub fn tabulate<I>(
+        &self,
+        inputs: I,
+        options: &TableOptions,
+    ) -> impl Iterator<Item = Result<Table>> + use<I>
+    where
+        I: IntoIterator<Item = Result<Reader<AnyRecord>>>,
+    {
+        let context = self.context.clone();
+        let tabulator = match options.mesh.check().and_then(|()| Locator::new(options.heights, &context)) {
+            Ok(locator) => Arc::new(Tabulator {
+                locator,
+                options: options.clone(),
+                plan: OnceLock::new(),
+                pool: Pool::default(),
+            }),
+            Err(error) => return Either::Left(std::iter::once(Err(error))),
+        };
+        Either::Right(inputs.into_iter().flat_map(move |input| {
+            let reader = match input {
+                Ok(reader) => reader,
+                Err(error) => return Either::Left(std::iter::once(Err(error))),
+            };
+            let (driver, worker) = (Arc::clone(&tabulator), Arc::clone(&tabulator));
+            let jobs = reader.into_batches().flat_map(move |batch| driver.jobs(batch));
+            Either::Right(context.salvage(ordered_map(jobs, move |job| worker.run(job)).flatten()))
+        }))
+    }
+}
+
+struct Tabulator {
+    locator: Locator,
+    options: TableOptions,
+    plan: OnceLock<Plan>,
+    pool: Pool<Vec<AnyRecord>>,
+}
+
+/// What the first record calls for.
+enum Plan {
+    Echoes,
+    Vectors,
+    Mesh(Arc<Mesh>),
+}
+
+enum Job {
+    Echoes(Batch<AnyRecord>),
+    Vectors(Batch<AnyRecord>),
+    /// A mesh may be thousands of times the size of its record, so each is a job of its own.
+    Mesh(Box<Map>, Arc<Mesh>),
+}
+
+impl Tabulator {
+    fn jobs(&self, batch: Result<Batch<AnyRecord>>) -> Vec<Result<Job>> {
+        let (mut batch, mut jobs) = match batch {
+            Ok(batch) => (batch, Vec::new()),
+            Err(error) => return vec![Err(error)],
+        };
+        while !batch.is_empty() {
+            match self.plan.get() {
+                None => match batch.peek(|first| self.plan_for(first)) {
+                    Ok(plan) => _ = self.plan.set(plan),
+                    Err(error) => jobs.push(Err(error)),
+                },
+                Some(Plan::Echoes) => return jobs.into_iter().chain([Ok(Job::Echoes(batch))]).collect(),
+                Some(Plan::Vectors) => return jobs.into_iter().chain([Ok(Job::Vectors(batch))]).collect(),
+                Some(Plan::Mesh(mesh)) => {
+                    let mut record = AnyRecord::default();
+                    let read = batch.read_checked(&mut record, |record| mesh.check(map_of(record)?));
+                    jobs.push(
+                        read.and_then(|_| Ok(Job::Mesh(map_of(&record)?.clone().into(), Arc::clone(mesh)))),
+                    );
+                }
+            }
+        }
+        jobs
+    }
+
+    fn plan_for(&self, first: &AnyRecord) -> Result<Plan> {
+        match first {
+            AnyRecord::Fitacf(_) | AnyRecord::Snd(_) => Ok(Plan::Echoes),
+            AnyRecord::Map(map) if !self.options.map_vectors => {
+                Ok(Plan::Mesh(Mesh::new(map, &self.options.mesh, &self.locator)?.into()))
+            }
+            AnyRecord::Grid(_) | AnyRecord::Map(_) => Ok(Plan::Vectors),
+            other => Err(Error::invalid(format!(
+                "expected fitacf, snd, grid or map records, found {}; fit them first",
+                other.kind()
+            ))),
+        }
+    }
+
+    fn run(&self, job: Result<Job>) -> Vec<Result<Table>> {
+        let (locator, records) = (&self.locator, &mut *self.pool.take());
+        match job {
+            Ok(Job::Echoes(batch)) => {
+                let check = |record: &AnyRecord| echoes_of(record)?.beam(locator).map(drop);
+                decode::runs(Ok(batch), records, check, |records, _, _| {
+                    locator.table_of_echoes(records.iter().flat_map(echoes_of).collect())
+                })
+            }
+            Ok(Job::Vectors(batch)) => {
+                let check = |record: &AnyRecord| {
+                    let Grid { start, end, .. } = *grid_of(record)?;
+                    locator.aacgm(start).and(locator.aacgm(start.midpoint(end))).map(drop)
+                };
+                decode::runs(Ok(batch), records, check, |records, _, _| {
+                    locator.vector_table(records.iter().flat_map(grid_of))
+                })
+            }
+            Ok(Job::Mesh(map, mesh)) => vec![mesh.table([&*map])],
+            Err(error) => vec![Err(error)],
+        }
+    }
+}
+
+fn echoes_of(record: &AnyRecord) -> Result<Echoes<'_>> {
+    match record {
+        AnyRecord::Fitacf(fit) => Ok(fit.into()),
+        AnyRecord::Snd(snd) => Ok(snd.into()),
+        other => Err(Error::wrong_kind(Kind::Fitacf, other.kind())),
+    }
+}
+
+fn grid_of(record: &AnyRecord) -> Result<&Grid> {
+    record.grid().ok_or_else(|| Error::wrong_kind(Kind::Grid, record.kind()))
+}
+
+fn map_of(record: &AnyRecord) -> Result<&Map> {
+    match record {
+        AnyRecord::Map(map) => Ok(map),
+        other => Err(Error::wrong_kind(Kind::Map, other.kind())),
+    }
+}

@@ -1,0 +1,154 @@
+//! Positions of gates and cells, and tables of located data.
+
+use std::sync::LazyLock;
+
+use superdarn::algorithms::aacgm::Magnetic;
+use superdarn::location::{ColumnValues, Content, Locator, Mesh, Point, Table, TableOptions};
+use superdarn::mapping::{ImfSource, MapField};
+use superdarn::records::{Fitacf, Grid, Imf, Map, Snd, Sounding};
+use superdarn::{
+    Context, GridOptions, HeightModel, MapOptions, MedianFilter, Pipeline, Result, Timestamp, cell_around,
+};
+
+use crate::support::*;
+
+static FITS: LazyLock<Vec<Fitacf>> = LazyLock::new(|| fit(rawacfs(&simulation(8), SASKATOON)));
+
+fn locator() -> Locator {
+    Locator::new(HeightModel::default(), &Context::default()).unwrap()
+}
+
+fn grids() -> Vec<Grid> {
+    grid(&[&FITS], &GridOptions::default(), &Context::default())
+}
+
+fn maps(grids: Vec<Grid>) -> Vec<Map> {
+    let mut options = MapOptions::default();
+    options.imf = ImfSource::Fixed(Imf::new(0.0, 2.0, -3.0));
+    all(superdarn::map(grids.into_iter().map(Ok), &options, &Context::default()))
+}
+
+fn tabulated(files: Vec<Vec<u8>>, options: &TableOptions, context: &Context) -> Result<Table> {
+    let inputs = files.into_iter().map(|bytes| Ok(reader(bytes).with_batch_bytes(20_000)));
+    let mut tables = Pipeline::new(context.clone()).tabulate(inputs, options);
+    let mut whole = tables.next().unwrap()?;
+    tables.try_for_each(|table| whole.append(table?))?;
+    Ok(whole)
+}
+
+fn floats<'a>(table: &'a Table, name: &str) -> &'a [f32] {
+    let ColumnValues::F32(values) = &table.column(name).unwrap().values else { panic!("{name} is no float") };
+    values
+}
+
+/// Tables hold NaN, which does not equal itself.
+fn text(table: &Table) -> String {
+    format!("{table:?}")
+}
+
+fn distance_deg(a: Point, b: Point) -> f64 {
+    (a.lat_deg - b.lat_deg).hypot((a.lon_deg - b.lon_deg) * a.lat_deg.to_radians().cos())
+}
+
+#[test]
+fn an_echo_lies_in_the_cell_that_gridding_puts_it_in_and_the_cell_points_along_its_beam() {
+    let locator = locator();
+    for station in [SASKATOON, 20] {
+        let mut fits = fit(rawacfs(&simulation(5), station));
+        for fit in &mut fits {
+            fit.echoes.retain(|echo| fit.sounding.beam == 3 && echo.gate == 25);
+            fit.echoes.iter_mut().for_each(|echo| (echo.velocity_m_s, echo.ground_flag) = (-400.0, 0));
+        }
+        let mut options = GridOptions::default();
+        (options.median_filter, options.resolution_deg) = (MedianFilter::Off, 0.1);
+        let grid = grid(&[&fits], &options, &Context::default()).remove(0);
+        let gate = *locator.beam(&fits[3].sounding).unwrap().gate(25).unwrap();
+        let place = Magnetic { mlat_deg: gate.centre.mlat_deg, mlon_deg: gate.centre.mlon_deg };
+        assert_eq!(grid.vectors[0].cell, cell_around(place, 0.1).unwrap().cell);
+        assert!((f64::from(grid.vectors[0].azimuth_deg) - gate.magnetic_azimuth_deg).abs() < 1e-3);
+
+        let cell = locator.cell(&grid.vectors[0], grid.start).unwrap();
+        assert!(distance_deg(cell.centre, gate.centre) < 0.15, "{cell:?} {gate:?}");
+        assert!((cell.azimuth_deg - gate.azimuth_deg).abs() < 1.5, "{cell:?} {gate:?}");
+        let corners = locator.cell_corners(&grid.vectors[0], grid.start).unwrap();
+        assert!(corners.iter().all(|&corner| (0.04..0.1).contains(&distance_deg(corner, cell.centre))));
+    }
+}
+
+#[test]
+fn gates_follow_each_record_and_share_their_corners() {
+    let locator = locator();
+    let beam = |change: fn(&mut Sounding)| {
+        let mut sounding = FITS[7].sounding.clone();
+        change(&mut sounding);
+        locator.beam(&sounding).unwrap()
+    };
+    let (plain, next, fine) = (beam(|_| ()), beam(|it| it.beam += 1), beam(|it| it.gate_length_km = 15));
+    assert_eq!(plain.gate(10).unwrap().centre, fine.gate(30).unwrap().centre);
+    assert!(plain.gate(plain.gates()).is_none() && plain.corners(plain.gates()).is_none());
+
+    let [own, beyond, beside] = [plain.corners(30), plain.corners(31), next.corners(30)].map(Option::unwrap);
+    assert_eq!([own[1], own[2]], [beyond[0], beyond[3]]);
+    assert!(distance_deg(own[3], beside[0]) < 1e-9 && distance_deg(own[2], beside[1]) < 1e-9);
+    let middle_deg = own.iter().map(|corner| corner.mlat_deg).sum::<f64>() / 4.0;
+    assert!((middle_deg - plain.gate(30).unwrap().centre.mlat_deg).abs() < 0.03);
+
+    // Blackstone's beams have been laid out in several ways.
+    let early = beam(|it| (it.station, it.time) = (33, Timestamp::new(2008, 6, 1, 0, 0, 0)));
+    let late = beam(|it| it.station = 33);
+    assert!(distance_deg(early.gate(30).unwrap().centre, late.gate(30).unwrap().centre) > 0.5);
+}
+
+#[test]
+fn files_give_the_tables_of_their_records() {
+    let (context, mut options, locator) = (Context::default(), TableOptions::default(), locator());
+    let echoes = tabulated(vec![encode(&FITS[..50]), encode(&FITS[50..])], &options, &context).unwrap();
+    assert_eq!(text(&echoes), text(&locator.echo_table(&*FITS).unwrap()));
+    assert!(
+        floats(&echoes, "v").iter().eq(FITS.iter().flat_map(|fit| &fit.echoes).map(|it| &it.velocity_m_s))
+    );
+    let soundings: Vec<Snd> = FITS.iter().cloned().map(Snd::from).collect();
+    let sounded = tabulated(vec![encode(&soundings)], &options, &context).unwrap();
+    assert!(floats(&sounded, "mlt") == floats(&echoes, "mlt") && floats(&sounded, "elv")[0].is_nan());
+
+    let vectors = tabulated(vec![encode(&grids())], &options, &context).unwrap();
+    assert_eq!(text(&vectors), text(&locator.vector_table(&grids()).unwrap()));
+    options.map_vectors = true;
+    assert_eq!(text(&tabulated(vec![encode(&maps(grids()))], &options, &context).unwrap()), text(&vectors));
+    assert!(vectors.rows() > 100 && echoes.clone().append(vectors).is_err());
+}
+
+#[test]
+fn a_mesh_has_the_field_of_each_map_at_each_point() {
+    let (context, mut options, maps) = (Context::default(), TableOptions::default(), maps(grids()));
+    (options.mesh.mlat_step_deg, options.mesh.mlon_step_deg) = (7.0, 30.0);
+    let table = tabulated(vec![encode(&maps)], &options, &context).unwrap();
+    assert_eq!((table.content(), table.shape()), (Content::Mesh, &[maps.len(), 8, 12][..]));
+    assert_eq!(table, Mesh::new(&maps[0], &options.mesh, &locator()).unwrap().table(&maps).unwrap());
+
+    let table = table.flattened();
+    for row in 0..table.rows() {
+        let (map, value) = (&maps[row / 96], |name| f64::from(floats(&table, name)[row]));
+        let position = Magnetic { mlat_deg: value("mlat"), mlon_deg: value("mlon") };
+        let flow = MapField::new(map, &context).unwrap().flow(position);
+        assert!((flow.potential_v - value("potential")).abs() < 0.01, "row {row}");
+        assert!((flow.electric_field.east_v_m - value("e_east")).abs() < 1e-8, "row {row}");
+        assert!((flow.velocity.east_m_s - value("v_east")).abs() < 0.01, "row {row}");
+        assert!(((map.mlt_h[2] + position.mlon_deg / 15.0) % 24.0 - value("mlt")).abs() < 1e-5, "row {row}");
+    }
+    assert!(maps.len() > 1 && floats(&table, "potential").iter().any(|&volts| volts > 1e4));
+}
+
+#[test]
+fn records_that_cannot_be_located_are_skipped_and_other_kinds_are_refused() {
+    let (context, options, mut fits) = (Context::default(), TableOptions::default(), FITS[..4].to_vec());
+    (fits[0].sounding.station, fits[2].sounding.time.year) = (999, 2055);
+    let table = tabulated(vec![encode(&fits)], &options, &context).unwrap();
+    assert_eq!(table.rows(), fits[1].echoes.len() + fits[3].echoes.len());
+    let damage: Vec<_> = context.take_damage().iter().map(ToString::to_string).collect();
+    assert!(damage[0].contains("station 999") && damage[1].contains("day.dmap: record 3"), "{damage:?}");
+
+    let message = |files| tabulated(files, &options, &context).unwrap_err().to_string();
+    assert!(message(vec![encode(&rawacfs(&simulation(1), SASKATOON))]).contains("found rawacf"));
+    assert!(message(vec![encode(&FITS), encode(&grids())]).contains("expected fitacf records, found grid"));
+}
