@@ -1,5 +1,6 @@
 //! The stages chained over files, with reading, decoding, computing and writing all overlapped.
 
+use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -41,20 +42,35 @@ pub struct Pipeline {
     pub map: MapOptions,
     context: Context,
     meter: Arc<progress::Meter>,
+    in_memory: Option<Arc<InMemory>>,
     rawacfs: Pool<Vec<Rawacf>>,
 }
+
+type InMemory = dyn Fn(&Path) -> Option<Box<dyn Read + Send>> + Send + Sync;
 
 impl Pipeline {
     /// RST's standard chain.
     pub fn new(context: Context) -> Self {
         let (acf, fit, grid, map, meter, rawacfs) = Default::default();
-        Self { acf, fit, grid, map, context, meter, rawacfs }
+        Self { acf, fit, grid, map, context, meter, in_memory: None, rawacfs }
     }
 
     /// Calls `report`, from any thread, as the files that this pipeline opens are read.
     #[must_use]
     pub fn with_progress(mut self, report: impl Fn(Progress) + Send + Sync + 'static) -> Self {
         self.meter = Arc::new(progress::Meter::new(report));
+        self
+    }
+
+    /// Lets [`open`](Self::open) find inputs that are no files, so that Python's data can go wherever
+    /// a command's files do. It is not part of the stable API.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_inputs_in_memory(
+        mut self,
+        find: impl Fn(&Path) -> Option<Box<dyn Read + Send>> + Send + Sync + 'static,
+    ) -> Self {
+        self.in_memory = Some(Arc::new(find));
         self
     }
 
@@ -65,6 +81,9 @@ impl Pipeline {
 
     /// Opens a file, and counts it in the progress.
     pub fn open<T: Record>(&self, path: impl AsRef<Path>) -> Result<Reader<T>> {
+        if let Some(input) = self.in_memory.as_ref().and_then(|find| find(path.as_ref())) {
+            return Ok(Reader::new(input, path)?.with_tables(self.context.tables()));
+        }
         self.meter.expect(path.as_ref());
         self.open_expected(path.as_ref())
     }

@@ -14,7 +14,7 @@ use crate::files;
 #[derive(clap::Args)]
 pub struct Acf {
     /// An iqdat file, which may be compressed, or - for standard input
-    input: PathBuf,
+    pub input: PathBuf,
     /// The rawacf file to write; a name ending in .bz2, .gz or .zst is compressed
     #[arg(short, long)]
     output: PathBuf,

@@ -12,7 +12,7 @@ use crate::files;
 #[derive(clap::Args)]
 pub struct Fit {
     /// A rawacf file, which may be compressed, or - for standard input
-    input: PathBuf,
+    pub input: PathBuf,
     /// The fitacf file to write; a name ending in .bz2, .gz or .zst is compressed
     #[arg(short, long)]
     output: PathBuf,

@@ -14,7 +14,7 @@ use crate::files;
 pub struct Info {
     /// Files of any kind, which may be compressed, or - for standard input
     #[arg(required = true)]
-    files: Vec<PathBuf>,
+    pub files: Vec<PathBuf>,
 }
 
 impl Info {

@@ -13,7 +13,7 @@ mod devices;
 mod dump;
 pub mod fit;
 pub mod grid;
-mod info;
+pub mod info;
 pub mod map;
 pub mod run;
 mod tables;

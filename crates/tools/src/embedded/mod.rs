@@ -10,9 +10,9 @@ use std::path::PathBuf;
 
 use clap::ValueHint;
 use superdarn::device::DeviceError;
-use superdarn::io::{Reader, Writer};
-use superdarn::records::Grid;
-use superdarn::{Error, Pipeline, Result, Time};
+use superdarn::io::{Reader, Record, Writer};
+use superdarn::location::Table;
+use superdarn::{Error, ErrorKind, Pipeline, Result, Time};
 
 use crate::commands::Command;
 use crate::commands::run::provenance;
@@ -94,12 +94,27 @@ impl Call {
         Ok(pipeline)
     }
 
-    /// Does the work of `map`, and returns the number of maps.
-    pub fn map(&self, pipeline: &Pipeline, inputs: Vec<Reader<Grid>>, output: Writer<'_>) -> Result<u64> {
-        let Command::Map(map) = &self.command else { return Err(other_command()) };
-        match map.empty_grids().map_err(plain)? {
-            Some(grids) => pipeline.map_grids(grids, output),
-            None => pipeline.map_files(inputs, output),
+    /// Does the work of a command that makes records, and returns their number.
+    pub fn process(&self, pipeline: &Pipeline, output: Writer<'_>) -> Result<u64> {
+        match &self.command {
+            Command::Acf(acf) => pipeline.acf_file(pipeline.open(&acf.input)?, output),
+            Command::Fit(fit) => pipeline.fit_file(pipeline.open(&fit.input)?, output),
+            Command::Grid(grid) => Ok(pipeline.grid_files(open(pipeline, &grid.inputs), output)?.grids),
+            Command::Map(map) => match map.empty_grids().map_err(plain)? {
+                Some(grids) => pipeline.map_grids(grids, output),
+                None => pipeline.map_files(open(pipeline, &map.inputs).collect::<Result<_>>()?, output),
+            },
+            _ => Err(other_command()),
+        }
+    }
+
+    /// Does the work of a command that makes a table, or in the case of `trace` perhaps two.
+    pub fn tabulate(&self, pipeline: &Pipeline) -> Result<Vec<Table>> {
+        match &self.command {
+            Command::Info(info) => {
+                joined(pipeline.tabulate(open(pipeline, &info.files), &Default::default()))
+            }
+            _ => Err(other_command()),
         }
     }
 
@@ -114,6 +129,16 @@ impl Call {
         }
         Ok((json, summary.failures))
     }
+}
+
+fn open<T: Record>(pipeline: &Pipeline, inputs: &[PathBuf]) -> impl Iterator<Item = Result<Reader<T>>> {
+    inputs.iter().map(|input| pipeline.open(input))
+}
+
+fn joined(mut tables: impl Iterator<Item = Result<Table>>) -> Result<Vec<Table>> {
+    let mut whole = tables.next().ok_or(ErrorKind::Empty)??;
+    tables.try_for_each(|table| whole.append(table?))?;
+    Ok(vec![whole])
 }
 
 fn other_command() -> Error {

@@ -17,7 +17,7 @@ pub use values::*;
 pub struct Grid {
     /// One radar's fitacf files in time order, or - for standard input
     #[arg(required = true)]
-    inputs: Vec<PathBuf>,
+    pub inputs: Vec<PathBuf>,
     /// The grid file to write; a name ending in .bz2, .gz or .zst is compressed
     #[arg(short, long)]
     output: PathBuf,

@@ -22,7 +22,7 @@ use crate::{Usage, files};
 pub struct Map {
     /// One hemisphere's grid files, which are merged by time, or - for standard input
     #[arg(required_unless_present = "without_data")]
-    inputs: Vec<PathBuf>,
+    pub inputs: Vec<PathBuf>,
     /// The map file to write; a name ending in .bz2, .gz or .zst is compressed
     #[arg(short, long)]
     output: PathBuf,

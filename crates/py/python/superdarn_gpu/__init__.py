@@ -1,0 +1,55 @@
+"""SuperDARN radar data to convection maps, with RST's numbers.
+
+>>> import superdarn_gpu as sd
+>>> fitacf = sd.process.fitacf(sd.simulate("sas"))
+>>> maps = sd.process.convection_map(sd.process.grid(fitacf), bz=-4)
+>>> fitacf.to_pandas()[["time", "lat", "lon", "v"]]
+"""
+
+from . import _native, process
+from ._archive import Output, RunSummary, run
+from ._data import Data, Info, load, simulate
+from ._devices import Device, devices, offloading
+from ._pipeline import Pipeline
+from ._stages import ACFProcessor, FitACFProcessor, GridProcessor, MapProcessor
+from .errors import (
+    DamageWarning,
+    DeviceError,
+    Error,
+    FormatError,
+    KindError,
+    OptionError,
+    ProcessingWarning,
+    RunError,
+    TableError,
+)
+
+__version__: str = _native.VERSION
+
+__all__ = [
+    "ACFProcessor",
+    "DamageWarning",
+    "Data",
+    "Device",
+    "DeviceError",
+    "Error",
+    "FitACFProcessor",
+    "FormatError",
+    "GridProcessor",
+    "Info",
+    "KindError",
+    "MapProcessor",
+    "OptionError",
+    "Output",
+    "Pipeline",
+    "ProcessingWarning",
+    "RunError",
+    "RunSummary",
+    "TableError",
+    "devices",
+    "load",
+    "offloading",
+    "process",
+    "run",
+    "simulate",
+]

@@ -1,0 +1,274 @@
+"""Records of any level, in files or in memory."""
+
+from __future__ import annotations
+
+import errno
+import glob
+import os
+import stat
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta, timezone
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
+
+from . import _devices, _native, _tables
+from ._calls import Call
+from ._devices import Placement
+from ._options import AnyPath, Option
+from ._parts import COMPRESSIONS, Part
+from .errors import Error, OptionError
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import xarray as xr
+    from numpy.typing import NDArray
+
+#: Data, a path, a pattern such as `*.fitacf`, or several of those.
+Source: TypeAlias = "Data | AnyPath | Iterable[Data | AnyPath]"
+
+_EPOCH = datetime(1970, 1, 1)
+_RECORDS_AT_ONCE = 256
+_MAX_SIMULATED_MINUTES = 1440
+
+
+@dataclass(frozen=True)
+class Info:
+    """What some data hold.
+
+    Attributes:
+        kind: The level of the first record.
+        records: The number of sound records.
+        radars: The radars' codes, or the numbers of those that the tables lack.
+        start: The earliest time, in UT, unless there is no record.
+        end: The latest.
+    """
+
+    kind: str
+    records: int
+    radars: tuple[str, ...]
+    start: datetime | None
+    end: datetime | None
+
+
+class Data:
+    """Records of one level, from `load` or from a stage. They never change.
+
+    Files are read each time that they are needed, and a stage's results are kept as DMAP bytes. Iterating
+    gives the dictionaries of `to_records` one at a time, in bounded memory.
+
+    Methods that read take the options `strict`, `tables` and `threads`.
+    """
+
+    def __init__(self, parts: Iterable[Part], device: str | None = None) -> None:
+        self._parts, self._device = tuple(parts), device
+
+    @cached_property
+    def kind(self) -> str:
+        """The level: `iqdat`, `rawacf`, `fitacf`, `snd`, `grid` or `map`."""
+        return self._parts[0].kind or self._first.kind
+
+    @property
+    def paths(self) -> list[Path]:
+        """The files that hold the records. Records in memory have none."""
+        return [part.name for part in self._parts if not part.buffer]
+
+    @property
+    def device(self) -> str | None:
+        """The device that `on` chose."""
+        return self._device
+
+    def on(self, device: Placement) -> Data:
+        """The same records, to be processed on this device, as is everything that is made from them."""
+        return Data(self._parts, _devices.name(device))
+
+    def info(self, **options: Option) -> Info:
+        """Read every record, and say what they hold."""
+        with self._reading(options) as session:
+            return self._summarise(session, None)
+
+    def to_records(self, **options: Option) -> list[dict[str, Any]]:
+        """Each record as a dictionary of its DMAP fields, which is what pyDARN reads and plots."""
+        return list(self._records(options))
+
+    def to_numpy(self, **options: Option) -> dict[str, NDArray[Any]]:
+        """The variables of `to_xarray`, as plain arrays."""
+        return _tables.arrays(self._call("info", options))
+
+    def to_pandas(self, **options: Option) -> pd.DataFrame:
+        """Located data, with a row for each echo, vector, or point of a map's mesh.
+
+        It has the columns of `to_xarray`, and their units in `attrs["units"]`.
+        """
+        return _tables.frames(self._call("info", options))[0]
+
+    def to_xarray(self, **options: Option) -> xr.Dataset:
+        """Located data, with `time`, `lat`, `lon`, `mlat`, `mlon` and `mlt` as coordinates.
+
+        Fitacf and snd give their echoes, and grids their vectors, along one dimension. Maps give their
+        potential, electric field and velocity along time, magnetic latitude and longitude.
+        """
+        return _tables.dataset(self._call("info", options))
+
+    def save(self, path: AnyPath, **options: Option) -> Path:
+        """Write the records to one DMAP file, compressed if its name ends in `.bz2`, `.gz` or `.zst`.
+
+        The file appears whole or not at all, and cannot be one that the records came from.
+        """
+        path = self._output(path)
+        call, buffers = self._reading(options), [part.buffer for part in self._parts if part.buffer]
+        if self.paths or path.suffix.lower() in COMPRESSIONS:
+            with call as session:
+                _native.rewrite(session, path)
+        else:
+            _native.copy(buffers, path)
+        return path
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        return self._records({})
+
+    def __len__(self) -> int:
+        """The number of sound records. Files are read, once, to count them."""
+        return self._count
+
+    def __bool__(self) -> bool:
+        return any(part.records != 0 for part in self._parts)
+
+    def __repr__(self) -> str:
+        try:
+            first = self._first
+            facts = [first.kind, *([" ".join(first.radars)] if first.radars else [])]
+            facts += [f"from {first.start:%Y-%m-%d %H:%M:%S} UT"] if first.start else []
+        except (Error, OSError) as error:
+            facts = [f"unreadable ({error})"]
+        if all(part.records is not None for part in self._parts):
+            facts.append(f"{len(self)} record{'' if len(self) == 1 else 's'}")
+        names = [path.name for path in self.paths]
+        facts.append(f"in {len(names)} files" if len(names) > 1 else f"in {names[0] if names else 'memory'}")
+        return f"<Data: {', '.join(facts + ([f'on {self._device}'] if self._device else []))}>"
+
+    @cached_property
+    def _first(self) -> Info:
+        # Damage is reported by whatever goes on to use the records.
+        return self._summarise(self._reading({}).session, 1)
+
+    @cached_property
+    def _count(self) -> int:
+        unknown = [part for part in self._parts if part.records is None]
+        read = _native.summarise(Data(unknown)._reading({}).session, None)[1]
+        return read + sum(part.records or 0 for part in self._parts)
+
+    @property
+    def _readable(self) -> list[Part]:
+        """An empty file is an error, but a stage may well make no record."""
+        return [part for part in self._parts if part.records != 0]
+
+    @property
+    def _files(self) -> tuple[Path, ...]:
+        return tuple(dict.fromkeys(file for part in self._parts for file in part.files))
+
+    def _call(self, command: str, options: Mapping[str, Option], **details: Any) -> Call:
+        device = self._device if options.get("device") is None else options["device"]
+        return Call(command, {**options, "device": device}, self._readable or self._parts, **details)
+
+    def _reading(self, options: Mapping[str, Option]) -> Call:
+        return Call("devices", {**options, "device": "cpu"}, self._readable)
+
+    def _summarise(self, session: _native.Session, limit: int | None) -> Info:
+        kind, records, radars, span_s = _native.summarise(session, limit)
+        start, end = [_EPOCH + timedelta(seconds=time_s) for time_s in span_s] if span_s else [None, None]
+        return Info(kind or self._parts[0].kind or "", records, tuple(radars), start, end)
+
+    def _records(self, options: Mapping[str, Option]) -> Iterator[dict[str, Any]]:
+        with self._reading(options) as session:
+            records = _native.Records(session)
+            while batch := records.take(session, _RECORDS_AT_ONCE):
+                yield from batch
+
+    def _output(self, path: AnyPath, other_inputs: Sequence[str] = ()) -> Path:
+        """A path to write to, unless that would replace an input."""
+        output = Path(path).expanduser().absolute()
+        inputs = [*self._files, *map(Path, other_inputs)]
+        if output.exists() and any(file.exists() and output.samefile(file) for file in inputs):
+            raise OptionError(f"{output} is an input, so it cannot be the output", output)
+        return output
+
+    def _saved(self, path: AnyPath) -> Data:
+        """Save the records, and return them as that file."""
+        counts = [part.records for part in self._parts if part.records is not None]
+        records = sum(counts) if len(counts) == len(self._parts) else None
+        return Data([Part(self.save(path), None, self.kind, records, self._files)], self._device)
+
+    def _kept_by(self, keeper: object) -> Data:
+        return Data([replace(part, keeper=keeper) for part in self._parts], self._device)
+
+
+def load(source: Source) -> Data:
+    """Name files of any level, without reading them yet.
+
+    They may be DMAP or the legacy formats, plain or compressed.
+
+    Args:
+        source: A path, a pattern such as `2018*.sas.fitacf.bz2`, whose files are taken in the order of
+            their names, or several of those. `Data` among them are joined with the rest.
+    """
+    data = gather(source)
+    if not data._parts:
+        raise OptionError("expected at least one file, found none")
+    return data
+
+
+def gather(source: Source) -> Data:
+    """As `load`, where there may be nothing."""
+    if isinstance(source, Data):
+        return source
+    if isinstance(source, str | os.PathLike):
+        return Data(Part(path) for path in _matching(Path(source).expanduser()))
+    if isinstance(source, bytes | Mapping) or not isinstance(source, Iterable):
+        raise TypeError(f"expected Data, a path, or several of those, found {type(source).__name__}")
+    pieces = [gather(piece) for piece in source]
+    device = next((piece.device for piece in pieces if piece.device), None)
+    return Data((part for piece in pieces for part in piece._parts), device)
+
+
+def _matching(pattern: Path) -> list[Path]:
+    found = [] if pattern.exists() else sorted(glob.glob(str(pattern), recursive=True))
+    paths = [Path(path).absolute() for path in found] or [pattern.absolute()]
+    for path in paths:
+        mode = path.stat().st_mode
+        if stat.S_ISDIR(mode):
+            raise IsADirectoryError(errno.EISDIR, "Expected a file or a pattern, found a folder", str(path))
+        if not stat.S_ISREG(mode):
+            raise OptionError(
+                f"{path}: data are read more than once, so they cannot be a pipe or a device", path
+            )
+    return paths
+
+
+def simulate(
+    radar: str = "sas",
+    *,
+    start: datetime | str = "2018-04-11T18:00",
+    minutes: int = 10,
+    kind: Literal["rawacf", "iqdat"] = "rawacf",
+    seed: int = 0,
+) -> Data:
+    """What a radar would record of a steady two-cell convection pattern of 60 kV.
+
+    Args:
+        radar: Its three-letter code.
+        start: When it starts, in UT.
+        minutes: The number of one-minute scans, up to a day's.
+        kind: Lag products, or the samples that they come from.
+        seed: One seed always gives the same records.
+    """
+    if kind not in ("rawacf", "iqdat"):
+        raise OptionError(f"expected rawacf or iqdat for kind, found {kind!r}")
+    if not 1 <= minutes <= _MAX_SIMULATED_MINUTES:
+        raise OptionError(f"expected 1 to {_MAX_SIMULATED_MINUTES} minutes, found {minutes}")
+    moment = datetime.fromisoformat(start) if isinstance(start, str) else start
+    start_s = moment.replace(tzinfo=moment.tzinfo or timezone.utc).timestamp()
+    with Call("devices", {"device": "cpu"}) as session:
+        records, buffer = _native.simulate(session, radar, kind == "iqdat", start_s, minutes, seed)
+    return Data([Part(Path(f"<simulated {radar}>"), buffer, kind, records)])

@@ -1,0 +1,29 @@
+//! `superdarn_gpu._native`: the library's calls, without the GIL and stopping on Ctrl-C.
+//!
+//! The public API is the Python beside it, in `python/superdarn_gpu`, where `_native.pyi` has these types.
+
+use pyo3::prelude::*;
+
+mod buffer;
+mod command;
+mod errors;
+mod records;
+mod session;
+mod tables;
+mod writing;
+
+#[pymodule]
+mod _native {
+    #[pymodule_export]
+    use super::{
+        buffer::Buffer,
+        command::{check, devices, main, parameters},
+        records::{Records, summarise},
+        session::Session,
+        tables::tabulate,
+        writing::{copy, process, remove_drafts, rewrite, run, simulate},
+    };
+
+    #[pymodule_export]
+    const VERSION: &str = env!("CARGO_PKG_VERSION");
+}
