@@ -35,11 +35,13 @@
 //! # Ok::<(), superdarn::Error>(())
 //! ```
 //!
-//! GPUs need the `cuda` feature; see [`device`].
+//! GPUs need the `cuda` feature; see [`device`]. Figures need the `plot` feature.
 
 pub use superdarn_algorithms as algorithms;
 pub use superdarn_core::{Error, ErrorKind, Result};
 pub use superdarn_core::{Hemisphere, Moment, Network, Radar, Site, Time, Timestamp, Window};
 pub use superdarn_core::{device, records, tables, timing};
 pub use superdarn_io as io;
+#[cfg(feature = "plot")]
+pub use superdarn_plot as plot;
 pub use superdarn_processing::*;

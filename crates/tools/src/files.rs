@@ -36,6 +36,12 @@ pub fn create(path: &Path, inputs: &[PathBuf]) -> Result<Writer<'static>> {
     if path == STANDARD || path == "/dev/stdout" {
         return Ok(standard_output());
     }
+    check_is_no_input(path, inputs)?;
+    Ok(Writer::create(path)?)
+}
+
+/// Refuses an output that would replace one of the inputs.
+pub fn check_is_no_input(path: &Path, inputs: &[PathBuf]) -> Result<()> {
     let is_output = |input: &PathBuf| {
         let input = if input == STANDARD { Path::new("/dev/stdin") } else { input };
         let names = fs::canonicalize(input).ok().zip(fs::canonicalize(path).ok());
@@ -45,7 +51,7 @@ pub fn create(path: &Path, inputs: &[PathBuf]) -> Result<Writer<'static>> {
     if inputs.iter().any(is_output) {
         return Err(Usage(format!("{} is an input, so it cannot be the output", path.display())).into());
     }
-    Ok(Writer::create(path)?)
+    Ok(())
 }
 
 /// Standard output without the standard library's search of every buffer for line ends.

@@ -25,7 +25,7 @@ impl Span {
     }
 }
 
-fn parse_moment(text: &str) -> Result<Moment, &'static str> {
+pub fn parse_moment(text: &str) -> Result<Moment, &'static str> {
     let (text, mut moment) = (text.trim().trim_end_matches(['Z', 'z']), Moment::default());
     let (day, clock) = match text.split_once(['T', 't', ' ']) {
         Some((day, clock)) => (Some(day), Some(clock.trim())),

@@ -15,6 +15,8 @@ mod options;
 mod products;
 mod station;
 
+#[doc(hidden)]
+pub use fitacf::received_lags;
 pub(crate) use fitter::{Fitter, LazyFitter};
 pub use options::{Algorithm, ElevationFormula, FitOptions};
 pub(crate) use products::Products;

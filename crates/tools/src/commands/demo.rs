@@ -8,6 +8,7 @@ use anyhow::{Context as _, Result};
 use rayon::iter::{IntoParallelRefIterator, ParallelIterator};
 use superdarn::io::{Reader, Tables, Writer};
 use superdarn::mapping::ImfSource;
+use superdarn::plot::quick_looks;
 use superdarn::records::{Imf, Kind, Map};
 use superdarn::{Simulation, Timestamp};
 
@@ -26,14 +27,17 @@ pub struct Demo {
 impl Demo {
     pub fn run(self, common: &Common) -> Result<()> {
         let (simulation, folder) = (Simulation::default(), self.output.join("rawacf"));
-        let outputs = common.process(&[], |pipeline| {
+        let plots = self.output.join(super::run::PLOTS);
+        let (outputs, figures) = common.process(&[], |pipeline| {
             fs::create_dir_all(&folder).with_context(|| folder.display().to_string())?;
             let tables = pipeline.context().tables();
             let files = STATIONS.par_iter().map(|&station| simulate(&simulation, station, tables, &folder));
             let files = files.collect::<Result<Vec<_>>>()?;
             // A weak field, so that the background model is well below the truth and the radars must find it.
             pipeline.map.imf = ImfSource::Fixed(Imf::new(0.0, 0.0, -1.0));
-            Ok(pipeline.run(&files, &self.output)?)
+            let outputs = pipeline.run(&files, &self.output)?;
+            let figures = quick_looks(&outputs, &plots, pipeline.context())?;
+            Ok((outputs, figures))
         })?;
 
         let mut out = io::stdout();
@@ -45,6 +49,7 @@ impl Demo {
             simulation.scans
         )?;
         super::run::describe(&outputs, &self.output)?;
+        writeln!(out, "{}: {} figures", plots.display(), figures.len())?;
         writeln!(out, "\n{:<21}{:>7}{:>14}{:>9}", "Polar-cap potential", "vectors", "recovered", "true")?;
         for output in outputs.iter().filter(|output| output.kind == Kind::Map) {
             for map in Reader::<Map>::open(&output.path)? {

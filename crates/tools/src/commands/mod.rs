@@ -15,6 +15,7 @@ pub mod fit;
 pub mod grid;
 pub mod info;
 pub mod map;
+pub mod plot;
 pub mod run;
 mod tables;
 
@@ -32,6 +33,9 @@ pub enum Command {
     Grid(grid::Grid),
     /// Fit convection maps to one hemisphere's grid files
     Map(map::Map),
+    /// Draw a figure, as PNG, SVG or PDF, or a run of them as frames or a GIF
+    #[command(subcommand)]
+    Plot(plot::Plot),
     /// Say what files hold: kind, radars, time span, modes and record count
     Info(info::Info),
     /// Rewrite a legacy dat, fit, grd or map file as DMAP
@@ -57,6 +61,7 @@ impl Command {
             Self::Fit(fit) => fit.run(common),
             Self::Grid(grid) => grid.run(common),
             Self::Map(map) => map.run(common),
+            Self::Plot(plot) => plot.run(common),
             Self::Info(info) => info.run(common),
             Self::Acf(acf) => acf.run(common),
             Self::Convert(convert) => convert.run(common),

@@ -7,7 +7,9 @@ use crate::{Desk, expect};
 
 #[test]
 fn the_demo_needs_nothing_and_recovers_the_potential() {
-    let text = Desk::new(0).text("demo");
+    let desk = Desk::new(0);
+    let text = desk.text("demo");
+    assert!(desk.read("superdarn-demo/plots/20180411.north.map.png").starts_with(b"\x89PNG"));
     let words: Vec<_> = text.lines().last().unwrap().split_whitespace().collect();
     let [found_kv, true_kv] = [3, 5].map(|index| words[index].parse::<f64>().unwrap());
     assert!(text.contains("20180411.north.map") && (found_kv / true_kv - 1.0).abs() < 0.15, "{text}");

@@ -6,6 +6,7 @@ mod devices;
 mod formats;
 mod grid;
 mod map;
+mod plot;
 mod run;
 mod tables;
 mod trim;

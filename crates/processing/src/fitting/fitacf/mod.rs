@@ -15,6 +15,8 @@ mod interferometer;
 mod mode;
 mod record;
 
+pub use blanking::received_lags;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Version {
     Two,

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
 use superdarn::io::Draft;
+use superdarn::plot::quick_looks;
 use superdarn::records::Kind;
 use superdarn::{ErrorKind, Output, Pipeline, RunOptions, RunSummary, Shard, Time};
 
@@ -13,6 +14,9 @@ use crate::common::Common;
 use crate::report;
 
 pub mod provenance;
+
+/// The folder of quick-looks, within the output folder.
+pub const PLOTS: &str = "plots";
 
 #[derive(clap::Args)]
 pub struct Run {
@@ -28,6 +32,9 @@ pub struct Run {
     /// Make every output again, even those that are up to date
     #[arg(long)]
     redo: bool,
+    /// Draw each radar's day, and each map file's fullest map, in OUTDIR/plots
+    #[arg(long)]
+    plots: bool,
     /// Print the summary as JSON, as it is in OUTDIR/summary.json
     #[arg(long)]
     json: bool,
@@ -59,7 +66,8 @@ impl Run {
         let start = Time::now();
         let (summary, json) = common.process(&self.inputs, |pipeline| {
             self.apply(pipeline)?;
-            let summary = self.run_when_free(pipeline, common)?;
+            let mut summary = self.run_when_free(pipeline, common)?;
+            self.plot(&mut summary, pipeline);
             let json = provenance::json(&summary, start, common, pipeline.context().tables());
             Ok((summary, json))
         })?;
@@ -76,6 +84,14 @@ impl Run {
         failures.iter().for_each(|error| report::say(format_args!("superdarn: {error}")));
         last.map_or(saved, |error| Err(error.into()))?;
         Ok(shown?)
+    }
+
+    /// Draws the quick-looks, if they were asked for. A failure joins those of the run.
+    pub fn plot(&self, summary: &mut RunSummary, pipeline: &Pipeline) {
+        if self.plots {
+            let drawn = quick_looks(&summary.outputs, self.output.join(PLOTS), pipeline.context());
+            summary.failures.extend(drawn.err());
+        }
     }
 
     fn run_when_free(&self, pipeline: &Pipeline, common: &Common) -> superdarn::Result<RunSummary> {

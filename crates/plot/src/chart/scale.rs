@@ -1,0 +1,118 @@
+//! From values to colours, and the bar that explains them.
+
+use super::axes::{Axes, Side};
+use super::{FRAME, MUTED, SMALL_SIZE};
+use crate::canvas::{Align, BLACK, Ink, Label, Rect, Scene};
+use crate::colour::Rgb;
+use crate::parts::GROUND_GREY;
+use crate::{ColourMap, Parameter, Style};
+
+/// An odd number, so that the middle of the scale has the middle colour.
+const STEPS: usize = 255;
+const TIP_HEIGHT: f64 = 6.0;
+
+#[derive(Clone, Debug)]
+pub struct Scale {
+    pub colour_map: ColourMap,
+    pub limits: [f64; 2],
+    /// The quantity and its unit.
+    pub title: String,
+}
+
+impl Scale {
+    pub const BAR_WIDTH: f64 = 10.0;
+
+    /// A parameter's usual scale.
+    pub fn of(parameter: Parameter) -> Self {
+        let title = match parameter.unit() {
+            "" => parameter.label().into(),
+            unit => format!("{} ({unit})", parameter.label()),
+        };
+        Self { colour_map: parameter.colour_map(), limits: parameter.limits(), title }
+    }
+
+    pub fn styled(self, style: &Style) -> Self {
+        let (colour_map, limits) =
+            (style.colour_map.unwrap_or(self.colour_map), style.limits.unwrap_or(self.limits));
+        Self { colour_map, limits, ..self }
+    }
+
+    pub fn colour(&self, value: f64) -> Rgb {
+        self.colour_of_step(self.step(value))
+    }
+
+    fn step(&self, value: f64) -> usize {
+        let [low, high] = self.limits;
+        (((value - low) / (high - low) * STEPS as f64) as usize).min(STEPS - 1)
+    }
+
+    fn colour_of_step(&self, step: usize) -> Rgb {
+        self.colour_map.colour(step as f64 / (STEPS - 1) as f64)
+    }
+
+    /// Draws the bar at the left of `room`. A pointed end says that values beyond it take its colour.
+    pub fn bar(&self, scene: &mut Scene, room: Rect) {
+        let bottom_tip = if self.limits[0] == 0.0 { 0.0 } else { TIP_HEIGHT };
+        let area =
+            Rect { right: room.left + Self::BAR_WIDTH, ..room }.inset([0.0, TIP_HEIGHT, 0.0, bottom_tip]);
+        let Rect { left, top, right, bottom } = area;
+        let (upper, lower) = ([area.centre()[0], room.top], [area.centre()[0], room.bottom]);
+        scene.fill([vec![[left, top], upper, [right, top]]], Ink::solid(self.colour_of_step(STEPS - 1)));
+        scene.fill([vec![[left, bottom], lower, [right, bottom]]], Ink::solid(self.colour_of_step(0)));
+        // Each step runs on to the top, so that no viewer shows the paper between two.
+        for step in 0..STEPS {
+            let rect = area.inset([0.0, 0.0, 0.0, area.height() * step as f64 / STEPS as f64]);
+            scene.tiles(vec![rect], self.colour_of_step(step));
+        }
+        let outline =
+            vec![[left, top], upper, [right, top], [right, bottom], lower, [left, bottom], [left, top]];
+        scene.stroke([outline], FRAME);
+        let axes = Axes { area, x: [0.0, 1.0], y: self.limits };
+        let mut ticks = axes.y_ticks();
+        ticks.minor.clear();
+        axes.side_axis(scene, Side::Right, &ticks, &self.title, BLACK);
+    }
+
+    /// Draws the bar of a parameter, with which way velocities go and, if it is grey, ground scatter.
+    pub fn key(&self, scene: &mut Scene, mut room: Rect, parameter: Parameter, has_grey: bool) {
+        let note = |text, anchor| Label::new(text, anchor, Align::Left, SMALL_SIZE).inked(MUTED);
+        if has_grey {
+            let swatch =
+                Rect::new([room.left, room.bottom - 14.0], [room.left + Self::BAR_WIDTH, room.bottom - 4.0]);
+            scene.shape([swatch.outline()], Some(Ink::solid(GROUND_GREY)), Some(FRAME));
+            scene.text(note("Ground", [swatch.right + 5.0, room.bottom - 13.5]));
+            scene.text(note("scatter", [swatch.right + 5.0, room.bottom - 4.5]));
+            room.bottom -= 26.0;
+        }
+        if parameter == Parameter::Velocity && self.limits[0] < 0.0 && 0.0 < self.limits[1] {
+            scene.text(note("towards", [room.left, room.top + 3.0]));
+            scene.text(note("away", [room.left, room.bottom - 3.0]));
+            room = room.inset([0.0, 10.0, 0.0, 10.0]);
+        }
+        self.bar(scene, room);
+    }
+}
+
+/// Things sorted by their colour, so that each colour is drawn once: grey first, and then low to high.
+pub struct Layers<'a, T> {
+    scale: &'a Scale,
+    grey: Vec<T>,
+    steps: Vec<Vec<T>>,
+}
+
+impl<'a, T> Layers<'a, T> {
+    pub fn new(scale: &'a Scale) -> Self {
+        Self { scale, grey: Vec::new(), steps: (0..STEPS).map(|_| Vec::new()).collect() }
+    }
+
+    /// With no value, a thing is grey.
+    pub fn add(&mut self, value: Option<f64>, thing: T) {
+        value.map_or(&mut self.grey, |value| &mut self.steps[self.scale.step(value)]).push(thing);
+    }
+
+    pub fn into_colours(self) -> impl Iterator<Item = (Rgb, Vec<T>)> {
+        let steps = self.steps.into_iter().enumerate();
+        let coloured = steps.map(|(step, things)| (self.scale.colour_of_step(step), things));
+        [(GROUND_GREY, self.grey)].into_iter().chain(coloured).filter(|(_, things)| !things.is_empty())
+    }
+}

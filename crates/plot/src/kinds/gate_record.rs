@@ -1,0 +1,124 @@
+//! Choosing one gate of one rawacf record, for the figures of its lags and its spectrum.
+
+use superdarn_core::records::{Echo, Fitacf, Rawacf};
+use superdarn_core::{Error, Moment, Result};
+use superdarn_processing::{Context, FitOptions};
+
+use crate::select::nearest::Nearest;
+use crate::select::{Holdings, Request, check_embargo, radar_name, runs, times};
+
+/// How many records are searched for an echo, when no time is given.
+const SEARCHED_RECORDS: usize = 64;
+/// Above this power an echo is no clearer for being stronger.
+const AMPLE_POWER_DB: f32 = 30.0;
+
+pub struct GateRecord {
+    pub raw: Rawacf,
+    /// The record's fit by FITACF 3.
+    pub fit: Fitacf,
+    pub gate: i16,
+    /// The gate's place among the record's lag products.
+    pub row: usize,
+}
+
+impl GateRecord {
+    /// The record nearest the time; with no time, the one with the clearest echo among the first few.
+    pub fn read(
+        records: &mut dyn Iterator<Item = Result<Rawacf>>,
+        time: Moment,
+        request: Request,
+        gate: Option<i16>,
+        context: &Context,
+    ) -> Result<Self> {
+        let (mut holdings, mut nearest, mut candidates) =
+            (Holdings::default(), Nearest::new(time), Vec::new());
+        for record in context.salvage(records.map(|record| record.and_then(|raw| raw.check().map(|()| raw))))
+        {
+            let record = record?;
+            let start = record.sounding.time.time();
+            holdings.add_sounding(&record.sounding);
+            if !request.admits(&record.sounding) {
+                continue;
+            }
+            if time.clock_s.is_some() {
+                // Headings give times to the second, and such a time must find its record again.
+                nearest.offer([start.whole_second(), start.whole_second() + 1.0], record);
+            } else if candidates.len() < SEARCHED_RECORDS && times::miss_s(time, [start; 2]) == 0.0 {
+                candidates.push(record);
+            }
+        }
+        candidates.extend(nearest.take());
+
+        let (mut best, mut failure) = (None::<(f32, Self)>, None);
+        let fits = superdarn_processing::fit(
+            candidates.clone().into_iter().map(Ok),
+            &FitOptions::default(),
+            context,
+        );
+        for (raw, fit) in candidates.into_iter().zip(fits) {
+            match fit.and_then(|fit| Self::choose(raw, fit, gate)) {
+                Ok(next) if best.as_ref().is_none_or(|best| next.0 > best.0) => best = Some(next),
+                Ok(_) => {}
+                Err(error) => failure = failure.or(Some(error)),
+            }
+        }
+        let lack = || holdings.lack(&format!("record{}{}", request.phrase(), times::phrase(time)), context);
+        best.map(|(_, chosen)| chosen).ok_or_else(|| failure.unwrap_or_else(lack))
+    }
+
+    /// The gate that was asked for, or else the best, with how clear its echo is.
+    fn choose(raw: Rawacf, fit: Fitacf, wanted: Option<i16>) -> Result<(f32, Self)> {
+        let clarity =
+            |gate: i16| match fit.echoes.iter().find(|echo| echo.gate == gate && echo.power_db.is_finite()) {
+                // Ground scatter is strong and lasts, but shows nothing of the flow.
+                Some(echo) => {
+                    f32::from(echo.lags) * echo.power_db.min(AMPLE_POWER_DB)
+                        / if echo.ground_flag == 1 { 4.0 } else { 1.0 }
+                }
+                None => -1.0 / raw.lag0_power[gate as usize].max(f32::MIN_POSITIVE),
+            };
+        let gates = raw.gates.iter().copied().filter(|_| !raw.acf.is_empty());
+        let rows = gates.clone().enumerate().filter(|&(_, gate)| wanted.is_none_or(|wanted| wanted == gate));
+        let Some((clarity, row, gate)) =
+            rows.map(|(row, gate)| (clarity(gate), row, gate)).max_by(|a, b| a.0.total_cmp(&b.0))
+        else {
+            let held = Some(runs(gates))
+                .filter(|gates| !gates.is_empty())
+                .map_or("no gate".into(), |gates| format!("gates {gates}"));
+            let wanted = wanted.map_or(String::new(), |gate| format!(", and not of gate {gate}"));
+            return Err(Error::invalid(format!(
+                "the record at {} has the lags of {held}{wanted}",
+                raw.sounding.time
+            )));
+        };
+        Ok((clarity, Self { raw, fit, gate, row }))
+    }
+
+    /// The gate's fit, unless it was rejected.
+    pub fn echo(&self) -> Option<&Echo> {
+        self.fit.echoes.iter().find(|echo| echo.gate == self.gate)
+    }
+
+    pub fn title(&self, context: &Context) -> String {
+        let sounding = &self.raw.sounding;
+        let channel =
+            if sounding.channel == 0 { String::new() } else { format!(", channel {}", sounding.channel) };
+        format!(
+            "{} beam {}{channel}, gate {}",
+            radar_name(sounding.station, context),
+            sounding.beam,
+            self.gate
+        )
+    }
+
+    pub fn details(&self) -> String {
+        let sounding = &self.raw.sounding;
+        let megahertz = f64::from(sounding.frequency_khz) / 1e3;
+        format!("{} UT, {megahertz:.2} MHz, {} sequences averaged", sounding.time, sounding.averages)
+    }
+
+    pub fn check_embargo(&self, context: &Context) -> bool {
+        let sounding = &self.raw.sounding;
+        check_embargo([(sounding.station, sounding.program, sounding.time.time())], context)
+    }
+}

@@ -1,0 +1,108 @@
+//! What is written round a map: its potentials, its model and its IMF.
+
+use superdarn_core::records::{Imf, Map, Potential, Text};
+
+use super::{BOUNDARY, is_fitted};
+use crate::canvas::{Align, BLACK, Ink, Label, Point, Scene, arrowhead, circle, direction, distance, step};
+use crate::chart::ticks::number;
+use crate::chart::{LABEL_SIZE, MUTED, SMALL_SIZE, TICK_SIZE};
+
+const DIAL_RADIUS: f64 = 21.0;
+const MARGIN: f64 = 14.0;
+/// RST writes 9999.99 where it has no IMF.
+const FILL_NT: f64 = 999.0;
+
+pub fn draw(scene: &mut Scene, map: &Map, step_kv: f64, dial_nt: f64) {
+    let kv = |potential: Potential| number(potential.value_v / 1e3, 0);
+    let mut left = Vec::new();
+    if is_fitted(map) {
+        left.push((format!("Polar-cap potential {} kV", kv(map.potential_drop)), LABEL_SIZE, BLACK));
+        left.push((
+            format!("Min {} kV, max {} kV", kv(map.potential_min), kv(map.potential_max)),
+            TICK_SIZE,
+            BLACK,
+        ));
+        left.push((format!("Contours every {step_kv} kV"), SMALL_SIZE, MUTED));
+    } else {
+        left.push(("Not fitted".into(), LABEL_SIZE, BLACK));
+    }
+    // Each line may be as long as the edge of the cap allows at its height.
+    let foot = scene.page.bottom - MARGIN;
+    for (row, (text, size, ink)) in (0..).zip(left.into_iter().rev()) {
+        let label = Label::new(text, [MARGIN, foot - 12.0 * f64::from(row)], Align::Left, size);
+        scene.text(label.inked(ink).fitted(135.0));
+    }
+
+    let right = scene.page.right - MARGIN;
+    let note = |text: &str, row: f64| {
+        Label::new(text, [right, foot - 11.0 * row], Align::Right, SMALL_SIZE).inked(MUTED)
+    };
+    if let Some(model) = &map.model {
+        let name = Some(model.name.to_string()).filter(|name| !name.is_empty()).unwrap_or("unnamed".into());
+        scene.text(note(&format!("Model {name}, order {}", map.order), 1.0).fitted(190.0));
+        let closed_up = |bin: &Text| Vec::from_iter(bin.to_string().split_whitespace()).join(" ");
+        let bins = [&model.clock_angle, &model.level, &model.tilt].map(closed_up);
+        scene.text(
+            note(&Vec::from_iter(bins.into_iter().filter(|bin| !bin.is_empty())).join(", "), 0.0)
+                .fitted(230.0),
+        );
+    }
+    if !map.boundary.is_empty() {
+        let label = note(&format!("Heppner-Maynard boundary, {}°", number(map.boundary_deg.into(), 0)), 2.0)
+            .fitted(150.0);
+        let end = [label.bounds().left - 4.0, label.anchor[1]];
+        scene.stroke([vec![step(end, [-1.0, 0.0], 12.0), end]], BOUNDARY);
+        scene.text(label);
+    }
+    dial(scene, [right - 108.0, 80.0], map, dial_nt);
+}
+
+/// The IMF, unless the map has none.
+fn imf(map: &Map) -> Option<Imf> {
+    let parts = [map.imf.bx_nt, map.imf.by_nt, map.imf.bz_nt];
+    (parts.iter().all(|nt| nt.abs() < FILL_NT) && parts != [0.0; 3]).then_some(map.imf)
+}
+
+pub fn dial_reading_nt(map: &Map) -> f64 {
+    imf(map).map_or(0.0, |imf| imf.by_nt.hypot(imf.bz_nt))
+}
+
+/// The IMF as it is seen from the Sun, with +Y on the right and +Z up.
+fn dial(scene: &mut Scene, centre: Point, map: &Map, dial_nt: f64) {
+    let at = |along: Point, radii: f64| step(centre, along, radii * DIAL_RADIUS);
+    let small = |text: &str, anchor, align| Label::new(text, anchor, align, SMALL_SIZE).inked(MUTED);
+    scene.stroke(
+        [[1.0, 0.0], [0.0, 1.0]].map(|along| vec![at(along, -1.0), at(along, 1.0)]),
+        Ink::grey(170).pen(0.5),
+    );
+    scene.stroke([circle(centre, DIAL_RADIUS)], MUTED.pen(0.6));
+    scene.text(small("+Z", at([0.0, -1.0], 1.3), Align::Centre));
+    scene.text(small("+Y", at([1.0, 0.0], 1.12), Align::Left));
+
+    let left = centre[0] + DIAL_RADIUS + 22.0;
+    let mut lines = vec![Label::new("No IMF", centre, Align::Left, TICK_SIZE)];
+    if let Some(Imf { by_nt, bz_nt, .. }) = imf(map) {
+        let tip = at([by_nt, -bz_nt], 1.0 / dial_nt);
+        let (along, head) = (direction(centre, tip), distance(centre, tip).min(5.0));
+        scene.stroke([vec![centre, step(tip, along, -0.8 * head)]], BLACK.pen(1.3));
+        scene.fill([arrowhead(tip, along, head)], BLACK);
+        let part =
+            |name, nt| Label::new(format!("{name} {} nT", number(nt, 1)), centre, Align::Left, TICK_SIZE);
+        lines = vec![
+            part("IMF By", by_nt),
+            part("IMF Bz", bz_nt),
+            small(&format!("Dial {dial_nt} nT"), centre, Align::Left),
+        ];
+        lines.extend(
+            (map.imf_delay_min != 0)
+                .then(|| small(&format!("Delay {} min", map.imf_delay_min), centre, Align::Left)),
+        );
+    }
+    let top = centre[1] - 5.5 * (lines.len() - 1) as f64;
+    for (row, line) in (0..).zip(lines) {
+        scene.text(
+            Label { anchor: [left, top + 11.0 * f64::from(row)], ..line }
+                .fitted(scene.page.right - left - 4.0),
+        );
+    }
+}

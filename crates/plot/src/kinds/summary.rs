@@ -1,0 +1,182 @@
+//! Everything about one beam through time, on one page.
+
+use superdarn_core::records::{Fitacf, Sounding};
+use superdarn_core::{Result, Window};
+use superdarn_processing::Context;
+
+use super::timeline::{Column, Timeline};
+use super::{RangeAxis, RangeTimePlot};
+use crate::canvas::{Align, BLACK, Ink, Label, Point, Rect, Scene};
+use crate::chart::ticks::{Ticks, round_step};
+use crate::chart::{Axes, BLUE, FRAME, LABEL_SIZE, MUTED, ORANGE, SMALL_SIZE, Scale, Sheet, Side};
+use crate::parts::GROUND_GREY;
+use crate::{Figure, Ground, Parameter, Style};
+
+const PARAMETERS: [Parameter; 4] =
+    [Parameter::Power, Parameter::Velocity, Parameter::Width, Parameter::Elevation];
+/// Where a summary ends the scales of power in dB and of elevation in degrees, by convention.
+const SUMMARY_LIMIT: f64 = 45.0;
+
+/// The options of [`summary`].
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct SummaryPlot {
+    /// The beam; by default, the one with the most echoes.
+    pub beam: Option<i16>,
+    /// The channel, as records number it; by default, the lowest that has the beam.
+    pub channel: Option<i16>,
+    /// The span of time; by default, all.
+    pub window: Window,
+    /// What the vertical axes of the four parameters measure.
+    pub axis: RangeAxis,
+    /// The values at the bottom and the top of those axes; by default, those of the outermost gates.
+    pub axis_limits: Option<[f64; 2]>,
+    /// What to do with ground scatter; by default it is grey in the velocity panel, and coloured in the others.
+    pub ground: Option<Ground>,
+    /// Its colour map and limits are those of the velocity panel.
+    pub style: Style,
+}
+
+/// Plots one beam's noise, frequency, mode, power, velocity, width and elevation against time.
+///
+/// # Errors
+/// As for [`range_time`](crate::range_time).
+pub fn summary(
+    records: impl IntoIterator<Item = Result<Fitacf>>,
+    options: &SummaryPlot,
+    context: &Context,
+) -> Result<Figure> {
+    let SummaryPlot { beam, channel, window, axis, axis_limits, ground, style } = options.clone();
+    let panel =
+        RangeTimePlot { parameter: PARAMETERS[0], beam, channel, window, axis, axis_limits, ground, style };
+    Ok(draw(&Timeline::read(&mut records.into_iter(), &PARAMETERS, &panel, context)?, options))
+}
+
+fn draw(timeline: &Timeline, options: &SummaryPlot) -> Figure {
+    let mut sheet = Sheet::new([640.0, 740.0], &options.style);
+    let (area, pixel) = (sheet.scene.page.inset([68.0, Sheet::HEADINGS_HEIGHT, 82.0, 46.0]), sheet.pixel());
+    sheet.headings(area.left, &timeline.title, &timeline.heading());
+    let (scene, ticks) = (&mut sheet.scene, timeline.time_ticks(area));
+    let rows = area.rows(&[0.48, 0.48, 0.14, 1.0, 1.0, 1.0, 1.0], 11.0);
+    noise(scene, timeline, rows[0]);
+    frequency(scene, timeline, rows[1]);
+    modes(scene, timeline, rows[2]);
+
+    let mut has_grey = false;
+    for (index, (&parameter, &row)) in PARAMETERS.iter().zip(&rows[3..]).enumerate() {
+        let scale = match parameter {
+            Parameter::Velocity => Scale::of(parameter).styled(&options.style),
+            Parameter::Width => Scale::of(parameter),
+            _ => Scale { limits: [0.0, SUMMARY_LIMIT], ..Scale::of(parameter) },
+        };
+        let (axes, ground) = (timeline.axes(row), options.ground.unwrap_or(Ground::usual(parameter)));
+        has_grey |= timeline.draw(scene, &axes, index, &scale, ground, pixel);
+        axes.side_axis(scene, Side::Left, &axes.y_ticks(), options.axis.title(), BLACK);
+        scale.bar(scene, Rect { left: row.right + 12.0, ..row });
+    }
+    for &row in &rows {
+        let axes = timeline.axes(row);
+        axes.frame(scene);
+        match Some(&row) == rows.last() {
+            true => axes.bottom_axis(scene, &ticks, "Time (UT)"),
+            false => axes.bottom_axis(scene, &ticks.clone().unlabelled(), ""),
+        }
+    }
+    if has_grey {
+        let swatch =
+            Rect::new([area.right - 68.0, area.bottom + 31.0], [area.right - 58.0, area.bottom + 41.0]);
+        scene.shape([swatch.outline()], Some(Ink::solid(GROUND_GREY)), Some(FRAME));
+        let anchor = [area.right, swatch.centre()[1]];
+        scene.text(Label::new("Ground scatter", anchor, Align::Right, SMALL_SIZE).inked(MUTED));
+    }
+    sheet.finish(timeline.is_embargoed)
+}
+
+fn noise(scene: &mut Scene, timeline: &Timeline, area: Rect) {
+    let sky: fn(&Column) -> f64 = |column| f64::from(column.ray.sky_noise).log10();
+    let search: fn(&Column) -> f64 = |column| f64::from(column.ray.sounding.search_noise).log10();
+    for (value, side, title, ink) in
+        [(search, Side::Right, "Search\nnoise", ORANGE), (sky, Side::Left, "Sky\nnoise", BLUE)]
+    {
+        let Some([low, high]) = extremes(timeline, value) else { continue };
+        let axes = Axes { y: [(low - 0.05).floor(), (high + 0.05).ceil()], ..timeline.axes(area) };
+        scene.stroke(steps(timeline, &axes, value), ink.pen(0.8));
+        axes.side_axis(scene, side, &Ticks::decades(axes.y, area.height() / 13.0), title, ink);
+    }
+}
+
+fn frequency(scene: &mut Scene, timeline: &Timeline, area: Rect) {
+    let megahertz: fn(&Column) -> f64 = |column| f64::from(column.ray.sounding.frequency_khz) / 1e3;
+    let averages: fn(&Column) -> f64 = |column| column.ray.sounding.averages.into();
+    let curves = [
+        (averages, Side::Right, "Sequences\naveraged", ORANGE),
+        (megahertz, Side::Left, "Frequency\n(MHz)", BLUE),
+    ];
+    for (value, side, title, ink) in curves {
+        let Some([low, high]) = extremes(timeline, value) else { continue };
+        // Starting one curve from zero keeps two steady ones apart.
+        let [low, high] =
+            if side == Side::Right { [low.min(0.0), 1.1 * high + 1.0] } else { [low - 0.3, high + 0.8] };
+        let step = round_step((high - low) / 4.0).max(1.0);
+        let axes =
+            Axes { y: [(low / step).floor() * step, (high / step).ceil() * step], ..timeline.axes(area) };
+        scene.stroke(steps(timeline, &axes, value), ink.pen(0.8));
+        let ticks = Ticks::linear(axes.y, (axes.y[1] - axes.y[0]).min(3.0));
+        axes.side_axis(scene, side, &Ticks { minor: Vec::new(), ..ticks }, title, ink);
+    }
+}
+
+/// The least and the greatest finite value.
+fn extremes(timeline: &Timeline, value: fn(&Column) -> f64) -> Option<[f64; 2]> {
+    Rect::around(timeline.columns.iter().map(|column| [value(column), 0.0])).map(|all| [all.left, all.right])
+}
+
+/// A line that holds each value for as long as its sounding lasts, and breaks at gaps.
+fn steps(timeline: &Timeline, axes: &Axes, value: fn(&Column) -> f64) -> Vec<Vec<Point>> {
+    let is_joined = |a: &Column, b: &Column| b.ray.time - a.end < 1e-3 && (value(a) + value(b)).is_finite();
+    let ends = |column: &Column| {
+        [column.ray.time, column.end].map(|time| axes.point([time.unix_s().min(axes.x[1]), value(column)]))
+    };
+    timeline.columns.chunk_by(is_joined).map(|run| run.iter().flat_map(ends).collect()).collect()
+}
+
+/// A strip with a block for each stretch of one control program and one set of gates.
+fn modes(scene: &mut Scene, timeline: &Timeline, area: Rect) {
+    let (axes, y) = (timeline.axes(area), area.centre()[1]);
+    let mode = |column: &Column| {
+        let Sounding { program, gates, gate_length_km, .. } = column.ray.sounding;
+        (program, gates, gate_length_km)
+    };
+    let mut seen = Vec::new();
+    for run in timeline.columns.chunk_by(|a, b| mode(a) == mode(b)) {
+        let times = [run[0].ray.time, run[run.len() - 1].end];
+        let [left, right] = times.map(|time| axes.point([time.unix_s(), 0.0])[0].min(area.right));
+        let this @ (program, gates, gate_length_km) = mode(&run[0]);
+        let number = seen.iter().position(|&other| other == this).unwrap_or(seen.len());
+        seen.extend((number == seen.len()).then_some(this));
+        let tints = [[218, 232, 244], [250, 228, 208], [218, 238, 220], [234, 224, 242]];
+        scene.tiles(vec![Rect { left, right, ..area }], tints[number % tints.len()]);
+        let named = program_name(&run[0].ray.sounding)
+            .map_or(program.to_string(), |name| format!("{program} {name}"));
+        let wordings = [
+            format!("Program {named}, {gates} gates of {gate_length_km} km"),
+            format!("{named}, {gate_length_km} km"),
+            format!("{program}, {gate_length_km} km"),
+            program.to_string(),
+        ];
+        let mut labels =
+            wordings.into_iter().map(|text| Label::new(text, [left + 3.0, y], Align::Left, SMALL_SIZE));
+        if let Some(label) = labels.find(|label| label.width() + 5.0 < right - left) {
+            scene.text(label);
+        }
+    }
+    scene.text(Label::new("Mode", [area.left - 6.0, y], Align::Right, LABEL_SIZE));
+}
+
+/// The control program's name, where its comment is that alone, or the version line of its source file.
+fn program_name(sounding: &Sounding) -> Option<String> {
+    let comment = sounding.comment.to_string_lossy();
+    let name =
+        comment.strip_prefix("$Id: ").and_then(|line| line.split('.').next()).unwrap_or(&comment).trim();
+    (!name.is_empty() && !name.contains(' ')).then(|| name.into())
+}

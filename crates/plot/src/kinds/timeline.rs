@@ -1,0 +1,227 @@
+//! One beam's soundings through time, which range-time panels are drawn from.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use superdarn_core::records::Fitacf;
+use superdarn_core::{Error, Result, Time};
+use superdarn_processing::location::{Beam, Locator, Point};
+use superdarn_processing::{Context, HeightModel};
+
+use super::{RangeAxis, RangeTimePlot};
+use crate::canvas::{Align, Label, Rect, Scene};
+use crate::chart::ticks::Ticks;
+use crate::chart::{Axes, LABEL_SIZE, Layers, MUTED, Scale};
+use crate::select::times::{self, Period};
+use crate::select::{Holdings, Ray, Request, check_embargo, radar_name};
+use crate::style::check_limits;
+use crate::{Ground, Parameter};
+
+/// A pause no longer than this is never a gap in the data.
+const SHORTEST_GAP_S: f64 = 30.0;
+/// No radar leaves a beam for longer than this while it scans.
+const LONGEST_REVISIT_S: f64 = 240.0;
+/// How many soundings on either side show how often a beam is being revisited.
+const NEIGHBOURS: usize = 8;
+
+pub struct Timeline {
+    /// In time order. There is at least one.
+    pub columns: Vec<Column>,
+    pub span: [Time; 2],
+    /// The values at the bottom and the top of the range axis.
+    range: [f64; 2],
+    /// The radar, the beam and any channel.
+    pub title: String,
+    pub is_embargoed: bool,
+}
+
+/// A sounding, and the room that it takes.
+pub struct Column {
+    pub ray: Ray,
+    pub end: Time,
+    /// The near edge of each gate and the far edge of the last, on the range axis; NaN for those not shown.
+    edges: Arc<[f64]>,
+}
+
+impl Timeline {
+    /// The beam that the options choose, with these parameters in place of the options' one.
+    pub fn read(
+        records: &mut dyn Iterator<Item = Result<Fitacf>>,
+        parameters: &[Parameter],
+        options: &RangeTimePlot,
+        context: &Context,
+    ) -> Result<Self> {
+        let RangeTimePlot { beam, channel, window, axis, axis_limits, .. } = *options;
+        options.style.check().and(check_limits(axis_limits))?;
+        let (request, locator) = (Request { beam, channel }, Locator::new(HeightModel::default(), context)?);
+        let locator = (axis != RangeAxis::Gate).then_some(&locator);
+        let mut rays =
+            Ray::read(records, parameters, &|sounding| request.admits(sounding), locator, context)?;
+        check_one_radar(&rays, context)?;
+
+        let period = rays.first().map(|first| Period::of(window, first.time)).unwrap_or_default();
+        let is_wanted = |ray: &Ray| request.admits(&ray.sounding) && period.contains(ray.time);
+        let Some((channel, beam)) = richest_beam(rays.iter().filter(|ray| is_wanted(ray))) else {
+            let wanted = format!("record{}{}", request.phrase(), period.phrase());
+            return Err(Holdings::of(rays.iter().map(|ray| &ray.sounding)).lack(&wanted, context));
+        };
+        let mut title = format!("{} beam {beam}", radar_name(rays[0].sounding.station, context));
+        if rays.iter().any(|ray| ray.sounding.channel != 0) {
+            title += &format!(", channel {channel}");
+        }
+        rays.retain(|ray| is_wanted(ray) && (ray.sounding.channel, ray.sounding.beam) == (channel, beam));
+        let is_embargoed = check_embargo(rays.iter().map(Ray::rights), context);
+
+        let columns = columns(rays, axis);
+        warn_of_hidden_gates(&columns, context);
+        let (first, last) = (columns[0].ray.time, columns[columns.len() - 1].end);
+        let edges =
+            Rect::around(columns.iter().flat_map(|column| column.edges.iter().map(|&edge| [0.0, edge])));
+        let range = edges.filter(|all| all.height() > 0.01).map_or([0.0, 1.0], |all| [all.top, all.bottom]);
+        let start = period.start.unwrap_or(first);
+        let span = [start, period.end.filter(|&end| end - start >= 1.0).unwrap_or(last)];
+        Ok(Self { columns, span, range: axis_limits.unwrap_or(range), title, is_embargoed })
+    }
+
+    /// The time span, for a heading.
+    pub fn heading(&self) -> String {
+        times::heading(self.span)
+    }
+
+    /// A panel of range against time.
+    pub fn axes(&self, area: Rect) -> Axes {
+        Axes { area, x: self.span.map(Time::unix_s), y: self.range }
+    }
+
+    pub fn time_ticks(&self, area: Rect) -> Ticks {
+        Ticks::times(self.span.map(Time::unix_s), area.width() / 54.0)
+    }
+
+    /// Draws the parameter with this index, where a pixel is `pixel` wide. Says whether any gate is grey.
+    pub fn draw(
+        &self,
+        scene: &mut Scene,
+        axes: &Axes,
+        parameter: usize,
+        scale: &Scale,
+        ground: Ground,
+        pixel: f64,
+    ) -> bool {
+        let x = |time: Time| axes.point([time.unix_s(), 0.0])[0];
+        let (mut layers, mut has_grey, mut is_empty) = (Layers::new(scale), false, true);
+        for (index, Column { ray, end, edges }) in self.columns.iter().enumerate() {
+            // A sounding before a gap is widened so that it shows. Others that cover the middle of no
+            // pixel are left out, which bounds the size of a vector file.
+            let next = self.columns.get(index + 1).map_or(f64::INFINITY, |next| x(next.ray.time));
+            let (left, right) = (x(ray.time), x(*end).max(x(ray.time) + pixel).min(next));
+            let [left, right] = [left, right].map(|x| (x / pixel).round() * pixel);
+            for cell in ray.cells(parameter).iter().filter(|_| left < right) {
+                let Some(&[near, far]) = edges.get(cell.gate.into()..).and_then(<[f64]>::first_chunk) else {
+                    continue;
+                };
+                let [near, far] = [near, far].map(|edge| axes.point([0.0, edge])[1]);
+                let rect = Rect::new([left, near], [right, far])
+                    .within(axes.area)
+                    .filter(|_| (near + far).is_finite());
+                if let Some((rect, shade)) = rect.zip(cell.shade(ground)) {
+                    layers.add(shade, rect);
+                    (has_grey, is_empty) = (has_grey || shade.is_none(), false);
+                }
+            }
+        }
+        layers.into_colours().for_each(|(rgb, rects)| scene.tiles(rects, rgb));
+        if is_empty {
+            scene.text(Label::new("No values", axes.area.centre(), Align::Centre, LABEL_SIZE).inked(MUTED));
+        }
+        has_grey
+    }
+}
+
+fn check_one_radar(rays: &[Ray], context: &Context) -> Result<()> {
+    let stations: BTreeSet<_> = rays.iter().map(|ray| ray.sounding.station).collect();
+    if stations.len() > 1 {
+        let names: Vec<_> = stations.into_iter().map(|station| radar_name(station, context)).collect();
+        return Err(Error::invalid(format!("expected the records of one radar, found {}", names.join(", "))));
+    }
+    Ok(())
+}
+
+/// The lowest channel, and its beam that has the most values.
+fn richest_beam<'a>(rays: impl Iterator<Item = &'a Ray>) -> Option<(i16, i16)> {
+    let mut counts: BTreeMap<_, usize> = BTreeMap::new();
+    for ray in rays {
+        *counts.entry((ray.sounding.channel, ray.sounding.beam)).or_default() += ray.cells(0).len();
+    }
+    counts.into_iter().min_by_key(|&((channel, _), count)| (channel, Reverse(count))).map(|(key, _)| key)
+}
+
+fn columns(rays: Vec<Ray>, axis: RangeAxis) -> Vec<Column> {
+    let pauses_s: Vec<_> = rays.windows(2).map(|pair| pair[1].time - pair[0].time).collect();
+    let mut known: BTreeMap<_, Arc<[f64]>> = BTreeMap::new();
+    let column = |(index, ray): (usize, Ray)| {
+        let gates = ray.sounding.gates.max(0);
+        let edges =
+            known.entry((ray.place.as_ref().map(Arc::as_ptr), gates)).or_insert_with(|| match &ray.place {
+                Some(beam) => edges(beam, ray.sounding.gate_length_km, axis).into(),
+                None => (0..=gates).map(|gate| f64::from(gate) - 0.5).collect(),
+            });
+        let length_s = length_s(&pauses_s, index, ray.end() - ray.time);
+        Column { end: ray.time + length_s, edges: Arc::clone(edges), ray }
+    };
+    rays.into_iter().enumerate().map(column).collect()
+}
+
+/// How long a sounding stands for: until the next, unless that is overdue by the pace of those around it.
+fn length_s(pauses_s: &[f64], index: usize, integration_s: f64) -> f64 {
+    let mut near_s =
+        pauses_s[index.saturating_sub(NEIGHBOURS)..pauses_s.len().min(index + NEIGHBOURS + 1)].to_vec();
+    near_s.retain(|&pause_s| pause_s <= LONGEST_REVISIT_S);
+    near_s.sort_by(f64::total_cmp);
+    // The upper quartile, since a mode may visit a beam twice in quick succession.
+    let usual_s =
+        near_s.get(near_s.len().saturating_sub(1) * 3 / 4).map_or(integration_s, |s| s.max(integration_s));
+    let is_due = |pause_s: &f64| *pause_s <= (1.6 * usual_s).max(SHORTEST_GAP_S);
+    pauses_s.get(index).copied().filter(is_due).unwrap_or(usual_s)
+}
+
+fn edges(beam: &Beam, gate_length_km: i16, axis: RangeAxis) -> Vec<f64> {
+    let latitude = |point: Point| if axis == RangeAxis::Latitude { point.lat_deg } else { point.mlat_deg };
+    let near_and_far = |gate| match axis {
+        RangeAxis::SlantRange => {
+            let middle_km = beam.gate(gate)?.slant_range_km;
+            Some([-0.5, 0.5].map(|gates| middle_km + gates * f64::from(gate_length_km)))
+        }
+        _ => beam
+            .corners(gate)
+            .map(|corners| corners.map(latitude))
+            .map(|[a, b, c, d]| [(a + d) / 2.0, (b + c) / 2.0]),
+    };
+    let gates: Vec<_> = (0..beam.gates()).map_while(near_and_far).collect();
+    let mut edges: Vec<_> =
+        gates.iter().map(|gate| gate[0]).chain(gates.last().map(|gate| gate[1])).collect();
+    keep_one_way(&mut edges);
+    edges
+}
+
+/// A beam that passes the pole crosses some latitudes twice. This keeps the part before the turn,
+/// where most echoes are, unless that is under a quarter of the beam.
+fn keep_one_way(edges: &mut [f64]) {
+    let known = edges.iter().enumerate().filter(|(_, edge)| edge.is_finite());
+    if let Some((turn, _)) = known.max_by(|a, b| a.1.abs().total_cmp(&b.1.abs())) {
+        let hidden = if 4 * turn >= edges.len() { turn + 1..edges.len() } else { 0..turn };
+        edges[hidden].fill(f64::NAN);
+    }
+}
+
+fn warn_of_hidden_gates(columns: &[Column], context: &Context) {
+    let hides = |Column { ray, edges, .. }: &&Column| {
+        ray.cells(0).iter().any(|cell| edges.iter().skip(cell.gate.into()).take(2).any(|edge| edge.is_nan()))
+    };
+    if let count @ 1.. = columns.iter().filter(hides).count() {
+        context.warn(
+            "the beam turns back in latitude, so the echoes on one side of the turn were left out",
+            count as u64,
+        );
+    }
+}

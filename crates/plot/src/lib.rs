@@ -1,0 +1,52 @@
+//! Figures of SuperDARN data, as PNG, SVG and PDF. The font and the coastlines are built in.
+//!
+//! Each kind of figure is a function of records, in any order, and of options whose defaults suit the
+//! data. Damaged records are [skipped](superdarn_processing::Context::salvage), and warnings go to the
+//! context.
+//!
+//! | Records | Figures | A run of them |
+//! |---|---|---|
+//! | Rawacf | [`acf`] | |
+//! | Fitacf | [`range_time`], [`summary`], [`fan`] | [`fan_frames`] |
+//! | Grid | [`grid`] | [`grid_frames`] |
+//! | Map | [`map`] | [`map_frames`] |
+//!
+//! ```
+//! # use superdarn_plot as plot;
+//! # use superdarn_processing::{Context, Simulation, fit};
+//! let context = Context::default();
+//! let saskatoon = Simulation::default().rawacf(5, context.tables())?.map(Ok);
+//! let fits = fit(saskatoon, &Default::default(), &context);
+//!
+//! let mut options = plot::RangeTimePlot::default();
+//! (options.beam, options.parameter) = (Some(7), plot::Parameter::Width);
+//! let figure = plot::range_time(fits, &options, &context)?;
+//!
+//! let svg = String::from_utf8(figure.render(plot::Format::Svg)).unwrap();
+//! assert!(svg.contains("SAS beam 7") && svg.contains("Width (m/s)"));
+//! # Ok::<(), superdarn_core::Error>(())
+//! ```
+
+mod canvas;
+mod chart;
+mod colour;
+mod figure;
+mod frames;
+mod kinds;
+mod names;
+mod parameter;
+#[doc(hidden)]
+pub mod parts;
+mod quick_look;
+mod select;
+mod style;
+#[cfg(test)]
+mod tests;
+
+pub use colour::ColourMap;
+pub use figure::{Figure, Format};
+pub use frames::Frames;
+pub use kinds::*;
+pub use parameter::Parameter;
+pub use quick_look::quick_looks;
+pub use style::{Ground, Style};

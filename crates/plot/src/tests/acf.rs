@@ -1,0 +1,71 @@
+use superdarn_core::records::{Complex32, Rawacf};
+use superdarn_processing::{Context, Simulation};
+
+use super::SASKATOON;
+use crate::canvas::{Rect, distance};
+use crate::chart::{BLUE, ORANGE};
+use crate::{AcfPlot, Figure};
+
+pub fn record() -> Rawacf {
+    Simulation::default().rawacf(SASKATOON, Context::default().tables()).unwrap().nth(7).unwrap()
+}
+
+/// A figure of one gate, whose lags are an exact Doppler shift that fades by `decay` in a lag unit.
+fn plot(gate: i16, decay: f32) -> Figure {
+    let mut record = record();
+    let (lags, power) = (record.sounding.lags as usize, record.lag0_power[gate as usize]);
+    for (product, [first, second]) in
+        record.acf[gate as usize * lags..][..lags].iter_mut().zip(&*record.sounding.lag_table)
+    {
+        *product = (Complex32::new(-decay, 0.4) * f32::from(second - first)).exp() * power;
+    }
+    crate::acf([Ok(record)], &AcfPlot { gate: Some(gate), ..Default::default() }, &Context::default())
+        .unwrap()
+}
+
+#[test]
+fn the_fit_passes_through_the_lags_that_it_was_made_from() {
+    let figure = plot(30, 0.03);
+    for ink in [BLUE, ORANGE] {
+        let curve = figure
+            .lines(|_, pen| pen == Some(ink.pen(1.1)))
+            .into_iter()
+            .max_by_key(|line| line.len())
+            .unwrap();
+        let dots = figure.lines(|fill, _| fill == Some(ink.rgb));
+        // The first is the legend's.
+        for dot in dots[1..].iter().map(|dot| Rect::around(dot.iter().copied()).unwrap().centre()) {
+            assert!(curve.iter().any(|&point| distance(point, dot) < 1.0), "{dot:?}");
+        }
+        assert!(dots.len() > 15);
+    }
+}
+
+#[test]
+fn lags_that_faded_or_were_not_received_are_marked() {
+    let count = |figure: &Figure| {
+        let crosses =
+            figure.lines(|_, pen| pen == Some(BLUE.pen(1.1))).iter().filter(|line| line.len() == 2).count()
+                / 2;
+        [figure.lines(|_, pen| pen == Some(BLUE.pen(0.8))).len(), crosses]
+    };
+    // Gate 31's samples are 35 after each pulse's, which is when the pulse 7 lag units later goes out.
+    let (sounding, samples_per_unit) = (record().sounding, record().sounding.lag_unit_us / 300);
+    let is_blanked = |pulse: &i16| {
+        sounding.pulse_table.iter().any(|other| matches!((other - pulse) * samples_per_unit, 34 | 35))
+    };
+    let lost = sounding.lag_table[..sounding.lags as usize]
+        .iter()
+        .filter(|pair| pair.iter().any(is_blanked))
+        .count();
+    assert!(lost > 0);
+    assert_eq!(count(&plot(31, 0.01)), [0, lost]);
+    assert!(count(&plot(31, 0.2))[0] > 8);
+}
+
+#[test]
+fn a_missing_gate_is_answered_with_those_there_are() {
+    let options = AcfPlot { gate: Some(99), ..Default::default() };
+    let message = crate::acf([Ok(record())], &options, &Context::default()).unwrap_err().to_string();
+    assert!(message.ends_with("has the lags of gates 0-59, and not of gate 99"), "{message}");
+}

@@ -1,0 +1,166 @@
+use superdarn_core::records::Map;
+use superdarn_core::{Hemisphere, Result};
+use superdarn_processing::Context;
+
+use super::{at, by_clock, grid, two_cells};
+use crate::canvas::{BLACK, Point, direction, distance};
+use crate::{ColourMap, Figure, GridPlot, MapPlot, Patch};
+
+fn plot(maps: Vec<Map>, change: impl FnOnce(&mut MapPlot)) -> Result<Figure> {
+    let mut options = MapPlot { min_latitude_deg: Some(50.0), coastlines: false, ..Default::default() };
+    change(&mut options);
+    crate::map(maps.into_iter().map(Ok), &options, &Context::default())
+}
+
+/// The two ends of each coloured vector.
+fn arrows(figure: &Figure) -> Vec<[Point; 2]> {
+    let lines = figure.lines(|_, pen| pen.is_some_and(|pen| pen.width == 0.8 && pen.ink != BLACK));
+    lines.into_iter().map(|line| [line[0], line[1]]).collect()
+}
+
+/// The dashed contours, or the solid ones.
+fn contours(figure: &Figure, is_dashed: bool) -> Vec<&[Point]> {
+    figure.lines(|_, pen| pen.is_some_and(|pen| pen.ink.rgb == [80; 3] && pen.dashes.is_some() == is_dashed))
+}
+
+fn each_hemisphere_and_hour() -> impl Iterator<Item = Map> {
+    let hours = |hemisphere| [2, 17].map(|hour| two_cells(hemisphere, at(hour, 0, 0)));
+    [Hemisphere::North, Hemisphere::South].into_iter().flat_map(hours)
+}
+
+#[test]
+fn fitted_vectors_run_along_the_contours() {
+    for map in each_hemisphere_and_hour() {
+        let figure = plot(vec![map], |options| options.contour_step_kv = Some(2.0)).unwrap();
+        let lines = [contours(&figure, true), contours(&figure, false)].concat();
+        let segments: Vec<_> =
+            lines.iter().flat_map(|line| line.windows(2)).filter(|it| distance(it[0], it[1]) > 0.5).collect();
+        let mut angles_deg = Vec::new();
+        for [from, to] in arrows(&figure).into_iter().filter(|&[from, to]| distance(from, to) > 4.0) {
+            if let Some(segment) =
+                segments.iter().find(|it| distance([0, 1].map(|n| it[0][n].midpoint(it[1][n])), from) < 1.5)
+            {
+                let ([x, y], [along_x, along_y]) = (direction(from, to), direction(segment[0], segment[1]));
+                angles_deg.push((x * along_y - y * along_x).abs().asin().to_degrees());
+            }
+        }
+        // Round the middle of a cell, a contour turns by ten degrees within the distance allowed above.
+        angles_deg.sort_by(f64::total_cmp);
+        let count = angles_deg.len();
+        assert!(
+            count > 30 && angles_deg[count / 2] < 1.5 && angles_deg[count - 1] < 15.0,
+            "{angles_deg:.1?}"
+        );
+    }
+}
+
+#[test]
+fn dusk_is_dashed_on_the_left_and_the_flow_over_the_pole_is_away_from_noon() {
+    for map in each_hemisphere_and_hour() {
+        let figure = plot(vec![map], |_| {}).unwrap();
+        let pole = figure.disc().centre();
+        for (is_dashed, side) in [(true, -1.0), (false, 1.0)] {
+            let points = contours(&figure, is_dashed).concat();
+            assert!(points.len() > 100 && points.iter().all(|point| side * (point[0] - pole[0]) > 0.0));
+        }
+        assert!(figure.label("−10").anchor[0] < pole[0] && pole[0] < figure.label("10").anchor[0]);
+        let signs = figure.lines(|_, pen| pen == Some(BLACK.pen(1.6)));
+        assert_eq!(Vec::from_iter(signs.iter().map(|arm| arm[0][0] > pole[0])), [false, true, true]);
+
+        let over_pole: Vec<_> =
+            arrows(&figure).into_iter().filter(|arrow| distance(arrow[0], pole) < 20.0).collect();
+        assert!(over_pole.len() == 24 && over_pole.iter().all(|&[from, to]| direction(from, to)[1] > 0.9));
+        let [noon, dawn] =
+            ["12 MLT", "06"].map(|text| direction(pole, figure.label(text).anchor).map(f64::round));
+        assert_eq!([noon, dawn], [[0.0, -1.0], [1.0, 0.0]]);
+    }
+}
+
+#[test]
+fn the_notes_give_the_potential_the_model_and_the_imf() {
+    let map = two_cells(Hemisphere::North, at(18, 0, 0));
+    let (drop_kv, model) = (map.potential_drop.value_v / 1e3, map.model.clone().unwrap().name);
+    let figure = plot(vec![map], |_| {}).unwrap();
+    for expected in
+        [&format!("Polar-cap potential {drop_kv:.0} kV"), &format!("Model {model}"), "IMF Bz −5.0 nT"]
+    {
+        assert!(figure.text().contains(expected), "{}", figure.text());
+    }
+    // By is 3 nT and Bz is −5 nT.
+    let hand = figure.lines(|_, pen| pen == Some(BLACK.pen(1.3)))[0];
+    assert!(distance(direction(hand[0], hand[1]), direction([0.0; 2], [3.0, 5.0])) < 1e-6);
+}
+
+#[test]
+fn a_map_with_no_vectors_or_no_fit_says_so() {
+    let map = two_cells(Hemisphere::South, at(18, 0, 0));
+    let (mut empty, mut unfitted) = (map.clone(), map);
+    empty.grid.vectors.clear();
+    unfitted.coefficients.clear();
+    let [empty, unfitted] = [empty, unfitted].map(|map| plot(vec![map], |_| {}).unwrap());
+    assert!(
+        empty.text().contains("no vectors") && arrows(&empty).is_empty() && contours(&empty, true).len() > 2
+    );
+    assert!(
+        unfitted.text().contains("Not fitted")
+            && arrows(&unfitted).len() == 144
+            && contours(&unfitted, true).is_empty()
+    );
+}
+
+#[test]
+fn a_time_chooses_its_map_in_any_order_or_is_answered_with_those_there_are() {
+    let maps = Vec::from(([4, 0, 2]).map(|minute| two_cells(Hemisphere::North, at(18, minute, 0))));
+    assert!(plot(maps.clone(), |_| {}).unwrap().text().contains("18:00–18:02"));
+    assert!(
+        plot(maps.clone(), |options| options.time = at(18, 2, 0).into())
+            .unwrap()
+            .text()
+            .contains("18:02–18:04")
+    );
+    let message = plot(maps, |options| options.time = by_clock(6.0)).unwrap_err().to_string();
+    assert_eq!(message, "there is no map at 06:00:00; the data cover 2018-04-11 18:00–18:06 UT");
+}
+
+#[test]
+fn fills_paths_and_patches_are_at_their_latitude_and_local_time() {
+    let mut map = two_cells(Hemisphere::South, at(18, 0, 0));
+    map.grid.vectors.clear();
+    let figure = plot(vec![map], |options| {
+        (options.filled, options.paths) = (true, vec![vec![[-55.0, 8.0], [-55.0, 10.0]]]);
+        options.patch =
+            Some(Patch { points: vec![[-55.0, 20.0, 1.0]], spacing_km: 100.0, label: "Density".into() });
+    });
+    let (figure, eye) = figure.map(|figure| (figure.clone(), figure.eye())).unwrap();
+    assert_eq!(eye(figure.on_disc(35.0, 60.0)), [0, 110, 200]);
+    assert_eq!(eye(figure.on_disc(35.0, -120.0)), ColourMap::Greens.colour(1.0));
+    let [dusk, dawn] = [-80.0, 80.0].map(|clockwise_deg| eye(figure.on_disc(13.0, clockwise_deg)));
+    assert!(dusk[0] > dusk[2] && dawn[0] < dawn[2], "{dusk:?} {dawn:?}");
+}
+
+#[test]
+fn a_grid_vector_starts_at_its_cell_and_points_along_its_azimuth() {
+    // aacgmv2 puts magnetic longitude 0 at this local time, at 18:01 UT.
+    const MLT_H: f64 = 13.194;
+    for (mlat_deg, azimuth_deg, expected) in [
+        (70.0, 0.0, [0.0, 1.0]),
+        (-70.0, 0.0, [0.0, -1.0]),
+        (70.0, 90.0, [-1.0, 0.0]),
+        (-70.0, 90.0, [-1.0, 0.0]),
+    ] {
+        let mut grid = grid(at(18, 0, 0), [[mlat_deg, (15.0 * (12.0 - MLT_H)) as f32]]);
+        (grid.vectors[0].azimuth_deg, grid.vectors[0].speed_m_s) = (azimuth_deg, 500.0);
+        let options = GridPlot { min_latitude_deg: Some(50.0), ..Default::default() };
+        let figure = crate::grid([Ok(grid)], &options, &Context::default()).unwrap();
+        let ([from, to], reference) =
+            (arrows(&figure)[0], figure.lines(|_, pen| pen == Some(BLACK.pen(0.8)))[0]);
+        assert!(
+            distance(from, figure.on_disc(20.0, 0.0)) < 0.2 && distance(direction(from, to), expected) < 0.01
+        );
+        assert!(
+            (distance(from, to) - distance(reference[0], reference[1])).abs() < 1e-6
+                && figure.text().contains("500 m/s")
+        );
+        assert_eq!(figure.eye()(from), ColourMap::Plasma.colour(0.5));
+    }
+}
