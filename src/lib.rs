@@ -41,6 +41,8 @@ pub use superdarn_algorithms as algorithms;
 pub use superdarn_core::{Error, ErrorKind, Result};
 pub use superdarn_core::{Hemisphere, Moment, Network, Radar, Site, Time, Timestamp, Window};
 pub use superdarn_core::{device, records, tables, timing};
+#[cfg(feature = "export")]
+pub use superdarn_export as export;
 pub use superdarn_io as io;
 #[cfg(feature = "plot")]
 pub use superdarn_plot as plot;

@@ -6,9 +6,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use superdarn::Pipeline;
+use superdarn::export::{self, ExportOptions, Format};
 use superdarn::io::{Reader, Record, Writer};
+use superdarn::location::Table;
 
 use crate::Usage;
+use crate::common::Common;
 
 pub const STANDARD: &str = "-";
 
@@ -32,12 +35,37 @@ pub fn standard_output() -> Writer<'static> {
 
 /// Starts an output, unless finishing it would replace one of the inputs.
 pub fn create(path: &Path, inputs: &[PathBuf]) -> Result<Writer<'static>> {
-    // That name is a link, and replacing what it points to would defeat `>>`.
-    if path == STANDARD || path == "/dev/stdout" {
+    if is_standard_output(path) {
         return Ok(standard_output());
     }
     check_is_no_input(path, inputs)?;
     Ok(Writer::create(path)?)
+}
+
+/// Writes tables, on the same terms as [`create`], with the command line as their history, and
+/// returns the number of rows.
+pub fn export(
+    tables: impl IntoIterator<Item = superdarn::Result<Table>>,
+    path: &Path,
+    inputs: &[PathBuf],
+    mut options: ExportOptions,
+    common: &Common,
+) -> Result<u64> {
+    let arguments = common.words.iter().skip(1).map(|word| word.to_string_lossy());
+    options.command = arguments.fold("superdarn".into(), |line, word| line + " " + &word);
+    if is_standard_output(path) {
+        return Ok(export::to_writer(tables, io::stdout(), "standard output", &options)?);
+    }
+    if options.format.is_none() {
+        Format::of(path).map_err(|error| Usage(error.to_string()))?;
+    }
+    check_is_no_input(path, inputs)?;
+    Ok(export::to_file(tables, path, &options)?)
+}
+
+fn is_standard_output(path: &Path) -> bool {
+    // That name is a link, and replacing what it points to would defeat `>>`.
+    path == STANDARD || path == "/dev/stdout"
 }
 
 /// Refuses an output that would replace one of the inputs.

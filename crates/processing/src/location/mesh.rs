@@ -13,7 +13,10 @@ use crate::{Context, HeightModel};
 /// The coordinates drift by about a hundredth of a degree in this time.
 const STEADY_DAYS: f64 = 62.0;
 
-/// Where to evaluate maps.
+/// This bounds a map's table. The expansion has no detail that a few thousand points would miss.
+const MAX_POINTS: usize = 300_000;
+
+/// Where to evaluate maps, at no more than 300,000 points.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct MeshOptions {
@@ -40,9 +43,14 @@ impl MeshOptions {
                 "expected a lowest latitude of 20 to 89 degrees, found {lowest}"
             )));
         }
-        match [mlat_step_deg, mlon_step_deg].into_iter().find(|step| !(0.1..=30.0).contains(step)) {
-            Some(step) => Err(Error::invalid(format!("expected a step of 0.1 to 30 degrees, found {step}"))),
-            None => Ok(()),
+        if let Some(step) = [mlat_step_deg, mlon_step_deg].iter().find(|&step| !(0.1..=30.0).contains(step)) {
+            return Err(Error::invalid(format!("expected a step of 0.1 to 30 degrees, found {step}")));
+        }
+        match steps(lowest, mlat_step_deg, 90.0).count() * steps(0.0, mlon_step_deg, 360.0).count() {
+            ..=MAX_POINTS => Ok(()),
+            points => {
+                Err(Error::invalid(format!("expected a mesh of at most {MAX_POINTS} points, found {points}")))
+            }
         }
     }
 }

@@ -11,6 +11,7 @@ mod convert;
 mod demo;
 mod devices;
 mod dump;
+pub mod export;
 pub mod fit;
 pub mod grid;
 pub mod info;
@@ -33,6 +34,8 @@ pub enum Command {
     Grid(grid::Grid),
     /// Fit convection maps to one hemisphere's grid files
     Map(map::Map),
+    /// Write located echoes, grid vectors or maps as CSV, Parquet or netCDF
+    Export(export::Export),
     /// Draw a figure, as PNG, SVG or PDF, or a run of them as frames or a GIF
     #[command(subcommand)]
     Plot(plot::Plot),
@@ -61,6 +64,7 @@ impl Command {
             Self::Fit(fit) => fit.run(common),
             Self::Grid(grid) => grid.run(common),
             Self::Map(map) => map.run(common),
+            Self::Export(export) => export.run(common),
             Self::Plot(plot) => plot.run(common),
             Self::Info(info) => info.run(common),
             Self::Acf(acf) => acf.run(common),

@@ -3,6 +3,7 @@
 mod chain;
 mod damage;
 mod devices;
+mod export;
 mod formats;
 mod grid;
 mod map;

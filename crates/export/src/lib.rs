@@ -1,0 +1,93 @@
+//! [Tables](Table) as CSV, Parquet and CF netCDF files, written a batch at a time.
+//!
+//! ```
+//! use superdarn_processing::location::Locator;
+//! use superdarn_processing::{Context, Simulation};
+//!
+//! let context = Context::default();
+//! let locator = Locator::new(Default::default(), &context)?;
+//! let rawacfs = Simulation::default().rawacf(5, context.tables())?.take(3).map(Ok);
+//! let tables = superdarn_processing::fit(rawacfs, &Default::default(), &context)
+//!     .map(|fit| locator.echo_table([&fit?]));
+//!
+//! let mut csv = Vec::new();
+//! let rows = superdarn_export::to_writer(tables, &mut csv, "memory", &Default::default())?;
+//! assert!(rows > 100 && csv.starts_with(b"time,stid,channel,beam,gate,range,lat,lon,"));
+//! # Ok::<(), superdarn_core::Error>(())
+//! ```
+
+mod apl;
+mod csv;
+mod netcdf;
+mod options;
+mod parquet;
+mod source;
+#[cfg(test)]
+mod tests;
+
+use std::io::Write;
+use std::path::Path;
+
+pub use options::{ExportOptions, Format, Layout};
+use source::Source;
+use superdarn_core::{Error, Result};
+use superdarn_io::Draft;
+use superdarn_processing::location::Table;
+
+/// Writes the tables as one file, which appears whole or not at all, and returns the number of rows.
+///
+/// For netCDF, the file's folder needs room for a second copy while it is written.
+///
+/// # Errors
+/// The first error among the tables; or there are none, or they differ in their columns; or the options
+/// have no format and the name [tells](Format::of) none; or the file cannot be written.
+pub fn to_file(
+    tables: impl IntoIterator<Item = Result<Table>>,
+    path: impl AsRef<Path>,
+    options: &ExportOptions,
+) -> Result<u64> {
+    let path = path.as_ref();
+    let format = options.format.map_or_else(|| Format::of(path), Ok)?;
+    let blame = |error| Error::from(error).in_file(path);
+    let mut draft = Draft::create(path).map_err(blame)?;
+    // The system's temporary folder may be small, or in memory. But a device has no folder of its own.
+    let is_device = path.exists() && !path.is_file();
+    let folder = if is_device { std::env::temp_dir() } else { path.with_file_name(".") };
+    let rows = write(&mut tables.into_iter(), &mut draft, format, &folder, options);
+    let rows = rows.map_err(|error| error.in_file(path))?;
+    draft.commit().map_err(blame)?;
+    Ok(rows)
+}
+
+/// The same to any output, which errors call `name`. The format is CSV unless the options have one, and
+/// netCDF passes through the system's temporary folder.
+///
+/// # Errors
+/// As for [`to_file`].
+pub fn to_writer(
+    tables: impl IntoIterator<Item = Result<Table>>,
+    mut output: impl Write + Send,
+    name: impl AsRef<Path>,
+    options: &ExportOptions,
+) -> Result<u64> {
+    let format = options.format.unwrap_or(Format::Csv);
+    write(&mut tables.into_iter(), &mut output, format, &std::env::temp_dir(), options)
+        .map_err(|error| error.in_file(name))
+}
+
+fn write(
+    tables: &mut dyn Iterator<Item = Result<Table>>,
+    output: &mut (dyn Write + Send),
+    format: Format,
+    scratch_folder: &Path,
+    options: &ExportOptions,
+) -> Result<u64> {
+    let mut source = Source::new(tables, options)?;
+    match format {
+        Format::Csv => csv::write(&mut source, output),
+        Format::Parquet => parquet::write(&mut source, output),
+        Format::NetCdf => netcdf::write(&mut source, output, scratch_folder),
+    }?;
+    output.flush()?;
+    Ok(source.rows)
+}

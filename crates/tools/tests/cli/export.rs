@@ -1,0 +1,66 @@
+//! `export`.
+
+use crate::Desk;
+
+fn lines(desk: &Desk, line: &str) -> Vec<String> {
+    desk.text(&format!("export {line} -o -")).lines().map(String::from).collect()
+}
+
+#[test]
+fn each_level_is_exported_in_each_format_and_the_options_reach_it() {
+    let desk = Desk::new(5);
+    desk.run("fit sas.rawacf -o sas.fitacf");
+    desk.run("grid sas.fitacf -o sas.grid --resolution 0.5 --interpolation bilinear");
+    desk.run("map sas.grid -o sas.map --bz=-3");
+    for (output, start) in [("a.csv", "time"), ("a.parquet", "PAR1"), ("a.nc", "CDF\x02")] {
+        for input in ["sas.fitacf", "sas.grid", "sas.map"] {
+            desk.run(&format!("export {input} -o {output}"));
+            assert!(desk.read(output).starts_with(start.as_bytes()) && desk.read(output).len() > 10_000);
+        }
+    }
+    assert!(desk.run("export sas.grid -o - --format nc").starts_with(b"CDF"));
+
+    let echoes = lines(&desk, "sas.fitacf");
+    assert_eq!(lines(&desk, "sas.fitacf sas.fitacf --threads 1")[echoes.len()..], echoes[1..]);
+    assert_ne!(lines(&desk, "sas.fitacf --height-model chisham")[1], echoes[1]);
+    let apl = lines(&desk, "sas.fitacf --layout apl");
+    assert_eq!(
+        apl[0],
+        "mjd,beam,range,lat,lon,p_l,v,v_e,w_l,w_l_e,gflg,elv,elv_low,elv_high,tfreq,noise.sky,cp"
+    );
+    assert!(apl[1].starts_with("58219.75,0,") && apl.len() == echoes.len(), "{}", apl[1]);
+
+    assert_eq!(lines(&desk, "sas.map --vectors"), lines(&desk, "sas.grid"));
+    let mesh = lines(&desk, "sas.map --lowest-mlat 70 --mlat-step 10 --mlon-step 30");
+    assert!(mesh[24].contains("Z,80.0,330.0,") && (mesh.len() - 1).is_multiple_of(24), "{}", mesh[24]);
+}
+
+#[test]
+fn mistakes_leave_no_file_and_damage_is_skipped() {
+    let desk = Desk::new(5);
+    desk.run("fit sas.rawacf -o sas.fitacf");
+    desk.run("grid sas.fitacf -o sas.grid");
+    let fits = desk.read("sas.fitacf");
+    desk.write("cut.fitacf", &fits[..fits.len() - 9]);
+    desk.write("empty.fitacf", "");
+    for (status, line, message) in [
+        (2, "sas.fitacf -o a.txt", ".csv, .parquet or .nc"),
+        (2, "sas.fitacf -o sas.fitacf --format csv", "is an input"),
+        (2, "sas.fitacf -o a.nc --mlat-step 0", "a step of 0.1 to 30"),
+        (2, "sas.fitacf -o a.nc --mlat-step 0.1 --mlon-step 0.1", "points"),
+        (1, "sas.rawacf -o a.nc", "sas.rawacf: record 1 at byte 0: expected fitacf, snd, grid or map"),
+        (1, "empty.fitacf -o a.nc", "empty.fitacf: the file is empty"),
+        (1, "sas.grid -o a.nc --layout apl", "APL's layout is for the echoes"),
+        (1, "sas.fitacf sas.grid -o a.parquet", "sas.grid: record 1"),
+        (1, "cut.fitacf -o a.csv --strict", "cut.fitacf"),
+    ] {
+        let said = desk.says(status, &format!("export {line}"));
+        assert!(said.contains(message) && desk.file_count() == 5, "{line}: {said}");
+    }
+    assert!(desk.says(3, "export cut.fitacf -o a.csv").contains("cut.fitacf"));
+    assert!(
+        desk.read("a.csv").len() > 100_000
+            && desk.run("export sas.fitacf -o -").starts_with(&desk.read("a.csv"))
+    );
+    assert!(desk.says(2, "grid sas.fitacf -o a.grid --resolution 0.7").contains("divides 90"));
+}
