@@ -120,11 +120,15 @@ fn files_give_the_tables_of_their_records() {
 
 #[test]
 fn a_mesh_has_the_field_of_each_map_at_each_point() {
-    let (context, mut options, maps) = (Context::default(), TableOptions::default(), maps(grids()));
+    let (context, mut options, mut maps) = (Context::default(), TableOptions::default(), maps(grids()));
     (options.mesh.mlat_step_deg, options.mesh.mlon_step_deg) = (7.0, 30.0);
     let table = tabulated(vec![encode(&maps)], &options, &context).unwrap();
     assert_eq!((table.content(), table.shape()), (Content::Mesh, &[maps.len(), 8, 12][..]));
     assert_eq!(table, Mesh::new(&maps[0], &options.mesh, &locator()).unwrap().table(&maps).unwrap());
+
+    maps[0].imf.bz_nt = 9999.0;
+    let unknown = Mesh::new(&maps[0], &options.mesh, &locator()).unwrap().table(&maps).unwrap();
+    assert!(floats(&unknown, "imf_bz")[0].is_nan() && floats(&unknown, "imf_bz")[1] == -3.0);
 
     let table = table.flattened();
     for row in 0..table.rows() {

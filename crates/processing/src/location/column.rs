@@ -45,9 +45,7 @@ macro_rules! for_each_type {
             /// Repeats each run of this many values in its place.
             pub(super) fn repeat_runs(&mut self, run: usize, times: usize) {
                 match self {
-                    $(Self::$variant(values) => {
-                        *values = values.chunks(run).flat_map(|run| repeat_n(run, times)).collect::<Vec<_>>().concat();
-                    })*
+                    $(Self::$variant(values) => *values = repeated(values, run, times),)*
                 }
             }
         }
@@ -55,6 +53,12 @@ macro_rules! for_each_type {
 }
 
 for_each_type!(Time, I8, I16, I32, I64, F32, F64, Text);
+
+fn repeated<T: Clone>(values: &[T], run: usize, times: usize) -> Vec<T> {
+    let mut all = Vec::with_capacity(values.len() * times);
+    values.chunks(run).flat_map(|run| repeat_n(run, times)).for_each(|run| all.extend_from_slice(run));
+    all
+}
 
 /// One quantity of a table.
 #[derive(Clone, Debug, PartialEq)]

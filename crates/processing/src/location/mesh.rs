@@ -165,6 +165,11 @@ impl Mesh {
     }
 }
 
+/// Older maps hold 9999 where the IMF was missing.
+fn known_nt(field_nt: f64) -> f64 {
+    if field_nt.abs() < 9999.0 { field_nt } else { f64::NAN }
+}
+
 fn add_summaries(table: &mut Table, maps: &[&Map]) {
     let mut add = |heading, value: fn(&Map) -> f64| {
         table.add_along(&["time"], heading, Value::collect(maps.iter().map(|map| value(map))));
@@ -172,9 +177,9 @@ fn add_summaries(table: &mut Table, maps: &[&Map]) {
     add(DURATION, |map| map.grid.end - map.grid.start);
     add(heading("potential_drop", "V", "cross-polar-cap potential"), |map| map.potential_drop.value_v);
     add(heading("boundary", "degree", "lowest magnetic latitude of the flow"), |map| map.boundary_deg.into());
-    add(heading("imf_bx", "nT", "interplanetary magnetic field, GSM x"), |map| map.imf.bx_nt);
-    add(heading("imf_by", "nT", "interplanetary magnetic field, GSM y"), |map| map.imf.by_nt);
-    add(heading("imf_bz", "nT", "interplanetary magnetic field, GSM z"), |map| map.imf.bz_nt);
+    add(heading("imf_bx", "nT", "interplanetary magnetic field, GSM x"), |map| known_nt(map.imf.bx_nt));
+    add(heading("imf_by", "nT", "interplanetary magnetic field, GSM y"), |map| known_nt(map.imf.by_nt));
+    add(heading("imf_bz", "nT", "interplanetary magnetic field, GSM z"), |map| known_nt(map.imf.bz_nt));
     let counts = Value::collect(maps.iter().map(|map| map.grid.vectors.len() as i32));
     table.add_along(&["time"], heading("vectors", "1", "number of measured vectors"), counts);
 }
