@@ -9,7 +9,7 @@ use superdarn_kernels::harmonics::{cosine_term, legendre, terms};
 
 use super::MapOptions;
 use super::fit::{Cap, Field, Place};
-use super::geomagnetism::SHELL_RADIUS_M;
+use super::geomagnetism::{SHELL_RADIUS_M, radians};
 use super::options::out_of_range;
 use crate::Context;
 
@@ -77,7 +77,7 @@ impl MapField {
 
     /// The potential alone, which takes a small part of the time of a [`flow`](Self::flow).
     pub fn potential_v(&self, position: Magnetic) -> f64 {
-        let wave = position.mlon_deg.to_radians().sin_cos();
+        let wave = radians(position.mlon_deg).sin_cos();
         self.expansion.ring(position.mlat_deg).map_or(0.0, |ring| ring.sums(wave)[0])
     }
 
