@@ -4,9 +4,11 @@ use superdarn_core::Time;
 
 mod coastlines;
 mod contours;
+mod potential;
 
 pub use coastlines::{coastlines, magnetic_coastlines};
 pub use contours::contours;
+pub use potential::Potential;
 
 /// The colour of ground scatter.
 pub const GROUND_GREY: [u8; 3] = [160, 160, 160];

@@ -11,6 +11,7 @@ use super::vectors::{self, Arrow};
 use crate::canvas::{Ink, Pen};
 use crate::chart::ticks::round_limit;
 use crate::chart::{Cap, Projection, Scale, View, check_latitude};
+use crate::parts::Potential;
 use crate::select::grids::{self, Gridded};
 use crate::select::times;
 use crate::{ColourMap, Figure, Frames, Style};
@@ -18,11 +19,9 @@ use crate::{ColourMap, Figure, Frames, Style};
 mod contours;
 mod notes;
 mod overlays;
-mod potential;
 
 use contours::Contours;
 pub use overlays::Patch;
-use potential::Potential;
 
 const BOUNDARY: Pen = Ink::solid([0, 130, 90]).pen(1.1);
 const USUAL_STEP_KV: f64 = 5.0;

@@ -21,6 +21,7 @@ pub struct Potential {
 }
 
 impl Potential {
+    /// The potential of a field, within the boundary and at the local time of `map`.
     pub fn sample(map: &Map, field: &MapField) -> Self {
         let reach_deg = 1.02 * (90.0 - f64::from(map.boundary_deg.abs()));
         let lattice = Self { values_kv: Vec::new(), reach_deg };
@@ -31,6 +32,11 @@ impl Potential {
             field.potential_v(Magnetic { mlat_deg, mlon_deg }) / 1e3
         };
         Self { values_kv: (0..SIDE * SIDE).map(value_kv).collect(), reach_deg }
+    }
+
+    /// The values in kV, row by row from the bottom, the number in a row, and half the side in degrees.
+    pub fn lattice(&self) -> (&[f64], usize, f64) {
+        (&self.values_kv, SIDE, self.reach_deg)
     }
 
     /// The contours at each multiple of a step but zero: the negative and then the positive, each from the
