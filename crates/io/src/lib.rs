@@ -21,6 +21,7 @@
 
 mod compression;
 mod dmap;
+pub mod feed;
 mod formats;
 mod framing;
 mod imf;

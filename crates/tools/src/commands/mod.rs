@@ -17,8 +17,10 @@ pub mod grid;
 pub mod info;
 pub mod map;
 pub mod plot;
+mod replay;
 pub mod run;
 mod tables;
+mod view;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -39,6 +41,10 @@ pub enum Command {
     /// Draw a figure, as PNG, SVG or PDF, or a run of them as frames or a GIF
     #[command(subcommand)]
     Plot(plot::Plot),
+    /// Browse files, or watch a radar live, in a web browser
+    View(view::View),
+    /// Serve a file as a live feed
+    Replay(replay::Replay),
     /// Say what files hold: kind, radars, time span, modes and record count
     Info(info::Info),
     /// Rewrite a legacy dat, fit, grd or map file as DMAP
@@ -66,6 +72,8 @@ impl Command {
             Self::Map(map) => map.run(common),
             Self::Export(export) => export.run(common),
             Self::Plot(plot) => plot.run(common),
+            Self::View(view) => view.run(common),
+            Self::Replay(replay) => replay.run(common),
             Self::Info(info) => info.run(common),
             Self::Acf(acf) => acf.run(common),
             Self::Convert(convert) => convert.run(common),

@@ -12,6 +12,7 @@ mod run;
 mod tables;
 mod trim;
 mod usage;
+mod view;
 
 use std::fs;
 use std::path::Path;

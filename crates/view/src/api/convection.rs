@@ -1,0 +1,102 @@
+//! Grids and maps: their course in time, and one of them in full.
+
+use std::collections::HashSet;
+
+use serde_json::{Value, json};
+use superdarn_algorithms::aacgm::Magnetic;
+use superdarn_core::records::{Grid, Map, Vector};
+use superdarn_core::{Error, Result};
+use superdarn_io::AnyRecord;
+use superdarn_plot::parts;
+use superdarn_processing::mapping::MapField;
+
+use super::plane::Plane;
+use super::{Query, brief, records};
+use crate::Viewer;
+
+const CONTOUR_STEP_KV: f64 = 5.0;
+
+/// The headline figures of each record that the query selects.
+pub fn series(viewer: &Viewer, query: &Query) -> Result<Vec<Value>> {
+    let entries = query.select(&viewer.state().store)?;
+    Ok(entries.iter().filter_map(|entry| Some(headline(&entry.record, entry.record.grid()?))).collect())
+}
+
+fn headline(record: &AnyRecord, grid: &Grid) -> Value {
+    let mut headline = json!({
+        "time": grid.start.unix_s(),
+        "end": records::end(record),
+        "vectors": grid.vectors.len(),
+        "radars": grid.vectors.iter().map(|vector| vector.station).collect::<HashSet<_>>().len(),
+        "embargoed": grid.stations.iter().any(|station| parts::is_embargoed(station.program, grid.start)),
+    });
+    if let AnyRecord::Map(map) = record {
+        let is_fitted = !map.coefficients.is_empty();
+        headline["potentialKv"] = json!(is_fitted.then(|| brief(map.potential_drop.value_v / 1e3)));
+        headline["boundaryDeg"] = json!((!map.boundary.is_empty()).then(|| brief(map.boundary_deg.abs())));
+        headline["byNt"] = json!(brief(map.imf.by_nt));
+        headline["bzNt"] = json!(brief(map.imf.bz_nt));
+        headline["model"] = json!(map.model.as_ref().map(|model| model.name.to_string()));
+    }
+    headline
+}
+
+/// The first record that the query selects. A fitted map has fitted vectors, and any other the measured ones.
+pub fn convection(viewer: &Viewer, query: &Query) -> Result<Value> {
+    let plane = Plane { is_magnetic: true, ..Plane::of(viewer, query)? };
+    let entries = query.select(&viewer.state().store)?;
+    let found = entries.first().and_then(|entry| Some((&*entry.record, entry.record.grid()?)));
+    let (record, grid) = found.ok_or_else(|| Error::invalid("there is no grid or map at that time"))?;
+    let mut answer = headline(record, grid);
+    let mut velocities: Vec<_> = grid.vectors.iter().map(measured).collect();
+    if let AnyRecord::Map(map) = record {
+        let boundary = map.boundary.iter().map(|it| plane.place(it.mlat_deg.into(), it.mlon_deg.into()));
+        (answer["turn"], answer["boundary"]) = (json!(map.mlt_h[2]), json!(boundary.collect::<Vec<_>>()));
+        if !map.coefficients.is_empty() {
+            let field = MapField::new(map, &viewer.context)?;
+            let flows = field.flows(&grid.vectors.iter().map(position).collect::<Vec<_>>());
+            velocities = flows.iter().map(|flow| [flow.velocity.north_m_s, flow.velocity.east_m_s]).collect();
+            answer["potential"] = potential(map, &field);
+        }
+    } else {
+        answer["turn"] = json!(viewer.locator.clock(grid.start.midpoint(grid.end))?.mlt_h(0.0));
+    }
+    let state = viewer.state();
+    let arrow = |(vector, [north, east]): (&Vector, [f64; 2])| {
+        let Magnetic { mlat_deg, mlon_deg } = position(vector);
+        let velocity = plane.vector(mlon_deg, north, east).map(brief);
+        let radar = state.store.radar_name(vector.station);
+        let (at, measured) = (plane.place(mlat_deg, mlon_deg), brief(vector.speed_m_s));
+        json!({ "at": at, "velocity": velocity, "measured": measured, "radar": radar })
+    };
+    answer["arrows"] = grid.vectors.iter().zip(velocities).map(arrow).collect();
+    Ok(answer)
+}
+
+fn position(vector: &Vector) -> Magnetic {
+    Magnetic { mlat_deg: vector.mlat_deg.into(), mlon_deg: vector.mlon_deg.into() }
+}
+
+/// The northward and eastward parts of what a radar saw.
+fn measured(vector: &Vector) -> [f64; 2] {
+    let (east, north) = f64::from(vector.azimuth_deg).to_radians().sin_cos();
+    [north, east].map(|part| part * f64::from(vector.speed_m_s))
+}
+
+/// The potential on a square that holds the boundary, and its contours.
+fn potential(map: &Map, field: &MapField) -> Value {
+    // The page turns the plane to the local time.
+    let mut unturned = Map::default();
+    (unturned.hemisphere, unturned.boundary_deg) = (map.hemisphere, map.boundary_deg);
+    let potential = parts::Potential::sample(&unturned, field);
+    let (values_kv, size, radius_deg) = potential.lattice();
+    let mut contours = potential.contours(CONTOUR_STEP_KV);
+    contours.iter_mut().flat_map(|(_, line)| line).for_each(|point| *point = point.map(brief));
+    json!({
+        "radius": radius_deg,
+        "size": size,
+        "values": values_kv.iter().copied().map(brief).collect::<Vec<_>>(),
+        "contours": contours,
+        "extremes": potential.extremes(),
+    })
+}
