@@ -39,6 +39,7 @@ macro_rules! plain_data {
 }
 
 pub mod acf;
+pub mod advection;
 pub mod fitacf2;
 pub mod fitacf3;
 pub mod fitting;
@@ -47,10 +48,13 @@ pub mod gpu;
 pub mod grid;
 pub mod harmonics;
 pub mod lanes;
+pub mod laplace;
 pub mod least_squares;
 pub mod levenberg_marquardt;
 pub mod lmfit2;
 pub mod math;
+mod phasor;
+pub mod signal;
 
 /// This crate's entry points as a PTX module, from `cargo xtask ptx`.
 #[cfg(not(target_arch = "nvptx64"))]

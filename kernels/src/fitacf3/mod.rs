@@ -16,6 +16,8 @@ mod line;
 mod phase;
 mod power;
 
+pub use power::MIN_OWN_POWER_SHARE;
+
 plain_data! {
     /// What the fit needs to know of one integration period, besides its lag products.
     pub struct Sounding {

@@ -9,7 +9,7 @@ use crate::math;
 /// The fewest lags that a gate may have.
 const MIN_LAGS: f64 = 3.0;
 /// A lag can end the ACF only if at least this share of its power is the gate's own.
-const MIN_OWN_POWER_SHARE: f64 = 0.25;
+pub const MIN_OWN_POWER_SHARE: f64 = 0.25;
 
 pub(super) struct PowerFit<L: Lanes> {
     /// Log power against time.

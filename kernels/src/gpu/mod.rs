@@ -4,12 +4,15 @@
 //! are plain values, [`Input`]s and [`Output`]s. After changing one, run `cargo xtask ptx`.
 
 mod acf;
+mod advection;
 mod array;
 mod fitting;
 mod grid;
 mod harmonics;
+mod laplace;
 mod least_squares;
 mod lmfit2;
+mod signal;
 pub mod thread;
 
 pub use array::{Input, Output};

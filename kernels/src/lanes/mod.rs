@@ -81,6 +81,21 @@ pub trait Lanes:
     /// The bits shifted right. The low `32 + bits` bits must be zero.
     fn shift_right(self, bits: u32) -> Self;
 
+    /// The values from `first` on.
+    #[inline(always)]
+    fn load(values: &[f64], first: usize) -> Self {
+        let values = &values[first..first + Self::WIDTH];
+        Self::from_fn(|lane| values[lane])
+    }
+
+    /// Replaces the values from `first` on.
+    #[inline(always)]
+    fn store(self, values: &mut [f64], first: usize) {
+        for (lane, value) in values[first..first + Self::WIDTH].iter_mut().enumerate() {
+            *value = self.lane(lane);
+        }
+    }
+
     /// Each lane as [`narrow`](crate::narrow) stores it, and then zeros.
     #[inline(always)]
     fn narrow(self) -> [f32; MAX_WIDTH] {

@@ -14,7 +14,6 @@ use crate::levenberg_marquardt::{Bounds, Minimum, Search, Tolerances};
 #[cfg(not(target_arch = "nvptx64"))]
 mod crew;
 mod model;
-mod phasor;
 mod weights;
 
 #[cfg(not(target_arch = "nvptx64"))]

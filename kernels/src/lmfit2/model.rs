@@ -4,10 +4,10 @@
 //! polynomial in `z`, `z²` or `|z|²`, whose coefficients depend only on the data and their weights.
 //! An evaluation then costs one exponential and one angle, and 11 or 17 multiply-adds for each lag.
 
-use super::phasor::{cos_sin, small_cos_sin, times};
 use crate::lanes::{Lanes, Mask};
 use crate::levenberg_marquardt::Normal;
 use crate::math;
+use crate::phasor::{cos_sin, small_cos_sin, times};
 
 /// The decay over one lag is held here, before its powers underflow. Only the derivatives' ratios
 /// matter by then, and those are kept.

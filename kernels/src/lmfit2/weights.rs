@@ -1,9 +1,9 @@
 //! The errors of the lag products.
 
-use super::phasor::cos_sin;
 use super::{Fit, Gate, Misfit, Sample, Term};
 use crate::lanes::Lanes;
 use crate::math;
+use crate::phasor::cos_sin;
 
 /// The most that a lag's two samples are taken to be correlated.
 const GREATEST_CORRELATION: f64 = 0.999;

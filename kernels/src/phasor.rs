@@ -1,4 +1,4 @@
-//! The model's value for unit power.
+//! Sines and cosines, as points on the unit circle.
 
 use core::f64::consts::{FRAC_1_PI, PI};
 
