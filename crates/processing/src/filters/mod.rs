@@ -1,8 +1,19 @@
-//! Stages that keep the kind of record, and drop some of its contents.
+//! Stages that keep the kind of record, and drop or smooth some of its contents.
 
+mod band_pass;
+mod boxcar;
+mod chain;
+mod quantity;
 mod rewrite;
+mod sliding;
 mod speckle;
+mod threshold;
 mod trim;
 
+pub use band_pass::{BandPass, band_pass};
+pub use boxcar::boxcar;
+pub use chain::{FilterOptions, filter};
+pub use quantity::Quantity;
 pub use speckle::*;
+pub use threshold::{Thresholds, threshold};
 pub use trim::*;

@@ -31,15 +31,23 @@ pub(super) fn normalise(fit: &mut Fitacf, bad: &[usize]) {
             cross
         }));
     }
-    select(&mut fit.echoes, &kept);
-    select(&mut fit.elevations, &kept);
-    select(&mut fit.cross_echoes, &kept);
+    keep(fit, &kept);
+    fit.lag0_power_db.truncate(gates.max(0) as usize);
+    fit.sounding.normalise();
+}
+
+/// Keeps the echoes at these indices, with all that goes with them.
+pub(super) fn keep(fit: &mut Fitacf, kept: &[usize]) {
+    let len = fit.echoes.len();
+    select(&mut fit.echoes, kept);
+    select(&mut fit.elevations, kept);
+    select(&mut fit.cross_echoes, kept);
     // An unknown array with a value for each echo follows the echoes, unless it could be for each gate.
     let is_by_echo = |shape: &[usize]| len != fit.lag0_power_db.len() && shape == [len];
     for field in fit.extra.iter_mut().filter(|field| is_by_echo(&field.shape)) {
         macro_rules! select_any {
             ($($kind:ident)*) => { match &mut field.values {
-                $(Values::$kind(values) => select(values, &kept),)*
+                $(Values::$kind(values) => select(values, kept),)*
                 _ => continue,
             }};
         }
@@ -47,8 +55,6 @@ pub(super) fn normalise(fit: &mut Fitacf, bad: &[usize]) {
         field.shape = vec![kept.len()];
     }
     fit.extra.retain(|field| field.shape != [0]);
-    fit.lag0_power_db.truncate(gates.max(0) as usize);
-    fit.sounding.normalise();
 }
 
 /// Keeps the items at these indices, in this order. With no items there is nothing to keep.

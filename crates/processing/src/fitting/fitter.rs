@@ -81,22 +81,7 @@ impl Fitter {
             Algorithm::Fitacf2 => Version::Two.sample_separation_us(sounding),
             _ => sounding.sample_separation_us.into(),
         };
-        let limits = [
-            ("nrang", i64::from(sounding.gates), 0..=4096),
-            ("mplgs", sounding.lags.into(), 0..=1024),
-            ("mplgexs", sounding.extended_lags.into(), 0..=1024),
-            ("ptab", sounding.pulse_table.len() as i64, 0..=128),
-            ("smsep", sample_separation_us, 1..=i16::MAX.into()),
-        ];
-        if let Some((field, found, allowed)) =
-            limits.into_iter().find(|(_, found, allowed)| !allowed.contains(found))
-        {
-            return Err(Error::field(
-                field,
-                format!("expected {} to {}, found {found}", allowed.start(), allowed.end()),
-            ));
-        }
-        record.check()?;
+        check_sizes(record, sample_separation_us)?;
         self.station.check(sounding)?;
         if self.algorithm == Algorithm::Lmfit2 { lmfit2::check(record) } else { Ok(()) }
     }
@@ -182,4 +167,25 @@ impl Fitter {
             &|record| self.station.lacks_calibration(&record.sounding),
         );
     }
+}
+
+/// Checks that a record's arrays fit its settings, and that those are within what the fitters take.
+pub(super) fn check_sizes(record: &Rawacf, sample_separation_us: i64) -> Result<()> {
+    let sounding = &record.sounding;
+    let limits = [
+        ("nrang", i64::from(sounding.gates), 0..=4096),
+        ("mplgs", sounding.lags.into(), 0..=1024),
+        ("mplgexs", sounding.extended_lags.into(), 0..=1024),
+        ("ptab", sounding.pulse_table.len() as i64, 0..=128),
+        ("smsep", sample_separation_us, 1..=i16::MAX.into()),
+    ];
+    if let Some((field, found, allowed)) =
+        limits.into_iter().find(|(_, found, allowed)| !allowed.contains(found))
+    {
+        return Err(Error::field(
+            field,
+            format!("expected {} to {}, found {found}", allowed.start(), allowed.end()),
+        ));
+    }
+    record.check()
 }

@@ -17,6 +17,7 @@ mod station;
 
 #[doc(hidden)]
 pub use fitacf::received_lags;
+pub use fitacf::{LagScreen, Screened};
 pub(crate) use fitter::{Fitter, LazyFitter};
 pub use options::{Algorithm, ElevationFormula, FitOptions};
 pub(crate) use products::Products;

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use superdarn_algorithms::dipole::Coordinates;
 use superdarn_algorithms::gates::HeightModel;
-use superdarn_core::records::Bounds;
+use superdarn_core::records::{Bounds, Echo};
 use superdarn_core::{Error, Result, Window};
 use superdarn_kernels::Span;
 use superdarn_kernels::grid::{Limits, Method};
@@ -23,7 +23,7 @@ pub enum Channel {
     B,
 }
 
-/// The kind of echo to grid, by the fitter's ground flag.
+/// A kind of echo, by the fitter's ground flag.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Scatter {
@@ -34,6 +34,13 @@ pub enum Scatter {
     Ground,
     /// All echoes.
     Both,
+}
+
+impl Scatter {
+    /// Whether an echo is of this kind.
+    pub fn includes(self, echo: &Echo) -> bool {
+        self == Self::Both || (self == Self::Ground) == (echo.ground_flag == 1)
+    }
 }
 
 /// How many neighbours the median filter asks of a gate. In the boxcar of three beams, gates and scans,
@@ -48,6 +55,16 @@ pub enum MedianFilter {
     Strict,
     /// No filter: echoes go into the cells as they are, weighted by their own velocity errors.
     Off,
+}
+
+impl MedianFilter {
+    pub(crate) fn threshold(self) -> u32 {
+        match self {
+            Self::Normal => 12,
+            Self::Strict => 24,
+            Self::Off => 0,
+        }
+    }
 }
 
 /// How a scan is read at the centre of a cell. A centre that lies in a gate with no echo gets nothing,
@@ -206,12 +223,10 @@ impl GridOptions {
     }
 
     pub(super) fn method(&self) -> Method {
-        let threshold = match self.median_filter {
-            MedianFilter::Normal => 12,
-            MedianFilter::Strict => 24,
-            MedianFilter::Off => 0,
-        };
-        Method { threshold, sorts_each_field: self.independent_medians.into() }
+        Method {
+            threshold: self.median_filter.threshold(),
+            sorts_each_field: self.independent_medians.into(),
+        }
     }
 
     /// Refuses options that are outside their limits, as gridding itself does.

@@ -14,6 +14,9 @@ mod gpu;
 mod interferometer;
 mod mode;
 mod record;
+mod screen;
+
+pub use screen::{LagScreen, Screened};
 
 pub use blanking::received_lags;
 
