@@ -38,6 +38,7 @@
 //! GPUs need the `cuda` feature; see [`device`]. Figures need the `plot` feature.
 
 pub use superdarn_algorithms as algorithms;
+pub use superdarn_analysis as analysis;
 pub use superdarn_core::{Error, ErrorKind, Result};
 pub use superdarn_core::{Hemisphere, Moment, Network, Radar, Site, Time, Timestamp, Window};
 pub use superdarn_core::{device, records, tables, timing};

@@ -1,6 +1,7 @@
 //! The library from end to end, on simulated data.
 
 mod acf;
+mod analysis;
 mod archive;
 mod bad_input;
 mod fitting;
