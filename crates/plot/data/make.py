@@ -30,10 +30,7 @@ def read_arcs(source: str) -> list[list[Point]]:
     topology = json.loads(Path(source).read_text())
     (dx, dy), (x0, y0) = (topology["transform"][key] for key in ("scale", "translate"))
     return [
-        [
-            (x0 + x * dx, y0 + y * dy)
-            for x, y in zip(*(accumulate(steps) for steps in zip(*arc)))
-        ]
+        [(x0 + x * dx, y0 + y * dy) for x, y in zip(*(accumulate(steps) for steps in zip(*arc)))]
         for arc in topology["arcs"]
     ]
 

@@ -7,6 +7,7 @@ use pyo3::prelude::*;
 mod buffer;
 mod command;
 mod errors;
+mod figures;
 mod records;
 mod session;
 mod tables;
@@ -18,10 +19,11 @@ mod _native {
     use super::{
         buffer::Buffer,
         command::{check, devices, main, parameters},
+        figures::Figure,
         records::{Records, summarise},
         session::Session,
         tables::tabulate,
-        writing::{copy, process, remove_drafts, rewrite, run, simulate},
+        writing::{copy, execute, process, remove_drafts, rewrite, run, simulate},
     };
 
     #[pymodule_export]

@@ -12,14 +12,11 @@ type Columns<'py> =
     (Vec<(&'static str, &'static [&'static str], Bound<'py, PyAny>, Attributes, bool)>, Attributes);
 type Attributes = Vec<(&'static str, String)>;
 
-/// Does the work of a command that makes tables. If they are `flat`, each column has a value for each row.
+/// Does the work of a command that makes a table. If that is `flat`, each column has a value for each row.
 #[pyfunction]
-pub fn tabulate<'py>(py: Python<'py>, session: &Session, flat: bool) -> PyResult<Vec<Columns<'py>>> {
-    let tables: Vec<_> = session.work(py, || {
-        let tables = session.call.tabulate(&session.pipeline)?.into_iter();
-        Ok(tables.map(|table| if flat { table.flattened() } else { table }).collect())
-    })?;
-    tables.into_iter().map(|table| columns(py, table)).collect()
+pub fn tabulate<'py>(py: Python<'py>, session: &Session, flat: bool) -> PyResult<Columns<'py>> {
+    let shape = |table: Table| if flat { table.flattened() } else { table };
+    columns(py, session.work(py, || session.call.tabulate(&session.pipeline).map(shape))?)
 }
 
 fn columns(py: Python<'_>, table: Table) -> PyResult<Columns<'_>> {

@@ -26,6 +26,12 @@ pub fn process(py: Python<'_>, session: &Session, output: Option<PathBuf>) -> Py
     session.work(py, || make(output, |output| session.call.process(&session.pipeline, output)))
 }
 
+/// Does the work of a command that writes its own files.
+#[pyfunction]
+pub fn execute(py: Python<'_>, session: &Session) -> PyResult<()> {
+    session.work(py, || session.call.execute(&session.pipeline))
+}
+
 /// The summary of a run as JSON, and its failures.
 #[pyfunction]
 pub fn run(py: Python<'_>, session: &Session, saves_summary: bool) -> PyResult<(String, Vec<PyErr>)> {

@@ -12,6 +12,7 @@ use superdarn::io::Tables;
 use superdarn::{Context, Pipeline};
 use walkdir::WalkDir;
 
+use crate::embedded::Host;
 use crate::report;
 
 #[derive(clap::Args)]
@@ -47,6 +48,9 @@ pub struct Common {
     /// The file that was run, if that is not this process's executable.
     #[arg(skip)]
     pub script: Option<PathBuf>,
+    /// The caller, if the command runs for one in this process.
+    #[arg(skip)]
+    pub host: Option<Host>,
 }
 
 fn parse_isa(name: &str) -> Result<Isa, String> {
@@ -71,6 +75,11 @@ impl Common {
         self.simd.map_or_else(Device::cpu, Device::cpu_with)
     }
 
+    /// The caller that takes a table or a figure in place of the output file, if there is one.
+    pub fn taker(&self) -> Option<&Host> {
+        self.host.as_ref().filter(|host| host.takes_results)
+    }
+
     /// A pipeline with the tables, and the devices that suit these inputs.
     pub fn pipeline(&self, inputs: &[PathBuf]) -> Result<Pipeline> {
         let devices = self.device.resolve(self.device == Placement::Auto && repays_a_gpu(inputs))?;
@@ -85,6 +94,9 @@ impl Common {
 
     /// Does `work` with a pipeline, showing progress meanwhile and warnings afterwards.
     pub fn process<T>(&self, inputs: &[PathBuf], work: impl FnOnce(&mut Pipeline) -> Result<T>) -> Result<T> {
+        if let Some(host) = &self.host {
+            return work(&mut host.pipeline.clone());
+        }
         let (start, bar) = (Instant::now(), report::ProgressBar::new(self.quiet));
         let mut pipeline = bar.follow(self.pipeline(inputs)?);
         let context = pipeline.context().clone();

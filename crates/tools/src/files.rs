@@ -51,6 +51,9 @@ pub fn export(
     mut options: ExportOptions,
     common: &Common,
 ) -> Result<u64> {
+    if let Some(host) = common.taker() {
+        return Ok(host.take_tables(&mut tables.into_iter())?);
+    }
     let arguments = common.words.iter().skip(1).map(|word| word.to_string_lossy());
     options.command = arguments.fold("superdarn".into(), |line, word| line + " " + &word);
     if is_standard_output(path) {

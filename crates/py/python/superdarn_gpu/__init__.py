@@ -6,7 +6,7 @@
 >>> fitacf.to_pandas()[["time", "lat", "lon", "v"]]
 """
 
-from . import _native, process
+from . import _native, plot, process
 from ._archive import Output, RunSummary, run
 from ._data import Data, Info, load, simulate
 from ._devices import Device, devices, offloading
@@ -49,6 +49,7 @@ __all__ = [
     "devices",
     "load",
     "offloading",
+    "plot",
     "process",
     "run",
     "simulate",

@@ -105,8 +105,8 @@ class Call:
             inputs.append(name)
         # `devices` stands for any reading, since it has the common options and no more.
         words = _options.words(command, options, [] if command == "devices" else inputs, os.fspath(output))
-        # A run's summary holds the whole line, for which records have no room.
-        origin = words if command == "run" else words[:2]
+        # A run's summary and an export's history hold the whole line, for which records have no room.
+        origin = words if command in ("run", "export") else words[:2]
         self.session = _native.Session(words, origin, inputs, buffers, gpu_batch_size, _poll)
 
     def __enter__(self) -> _native.Session:

@@ -6,7 +6,7 @@ import errno
 import glob
 import os
 import stat
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, timezone
 from functools import cached_property
@@ -16,8 +16,8 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 from . import _devices, _native, _tables
 from ._calls import Call
 from ._devices import Placement
-from ._options import AnyPath, Option
-from ._parts import COMPRESSIONS, Part
+from ._options import AnyPath, Option, documented
+from ._parts import COMPRESSIONS, Part, as_output
 from .errors import Error, OptionError
 
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 #: Data, a path, a pattern such as `*.fitacf`, or several of those.
 Source: TypeAlias = "Data | AnyPath | Iterable[Data | AnyPath]"
 
+_EXPORTS = (".csv", ".parquet", ".nc")
 _EPOCH = datetime(1970, 1, 1)
 _RECORDS_AT_ONCE = 256
 _MAX_SIMULATED_MINUTES = 1440
@@ -94,29 +95,35 @@ class Data:
 
     def to_numpy(self, **options: Option) -> dict[str, NDArray[Any]]:
         """The variables of `to_xarray`, as plain arrays."""
-        return _tables.arrays(self._call("info", options))
+        return _tables.arrays(self._locating(options))
 
     def to_pandas(self, **options: Option) -> pd.DataFrame:
         """Located data, with a row for each echo, vector, or point of a map's mesh.
 
         It has the columns of `to_xarray`, and their units in `attrs["units"]`.
         """
-        return _tables.frames(self._call("info", options))[0]
+        return _tables.frame(self._locating(options))
 
+    @documented("locate")
     def to_xarray(self, **options: Option) -> xr.Dataset:
         """Located data, with `time`, `lat`, `lon`, `mlat`, `mlon` and `mlt` as coordinates.
 
         Fitacf and snd give their echoes, and grids their vectors, along one dimension. Maps give their
         potential, electric field and velocity along time, magnetic latitude and longitude.
         """
-        return _tables.dataset(self._call("info", options))
+        return _tables.dataset(self._locating(options))
 
     def save(self, path: AnyPath, **options: Option) -> Path:
-        """Write the records to one DMAP file, compressed if its name ends in `.bz2`, `.gz` or `.zst`.
+        """Write one file. It appears whole or not at all, and cannot be one that the records came from.
 
-        The file appears whole or not at all, and cannot be one that the records came from.
+        A name that ends in `.csv`, `.parquet` or `.nc` gets located data, with the options of
+        `superdarn export`. Any other gets DMAP, compressed if it ends in `.bz2`, `.gz` or `.zst`.
         """
-        path = self._output(path)
+        path = as_output(path, self._files)
+        if path.suffix.lower() in _EXPORTS or options.get("format"):
+            with self._call("export", options, output=path) as session:
+                _native.execute(session)
+            return path
         call, buffers = self._reading(options), [part.buffer for part in self._parts if part.buffer]
         if self.paths or path.suffix.lower() in COMPRESSIONS:
             with call as session:
@@ -175,6 +182,9 @@ class Data:
     def _reading(self, options: Mapping[str, Option]) -> Call:
         return Call("devices", {**options, "device": "cpu"}, self._readable)
 
+    def _locating(self, options: Mapping[str, Option]) -> Call:
+        return self._call("locate", {**options, "device": "cpu"}, output=_tables.OUTPUT)
+
     def _summarise(self, session: _native.Session, limit: int | None) -> Info:
         kind, records, radars, span_s = _native.summarise(session, limit)
         start, end = [_EPOCH + timedelta(seconds=time_s) for time_s in span_s] if span_s else [None, None]
@@ -185,14 +195,6 @@ class Data:
             records = _native.Records(session)
             while batch := records.take(session, _RECORDS_AT_ONCE):
                 yield from batch
-
-    def _output(self, path: AnyPath, other_inputs: Sequence[str] = ()) -> Path:
-        """A path to write to, unless that would replace an input."""
-        output = Path(path).expanduser().absolute()
-        inputs = [*self._files, *map(Path, other_inputs)]
-        if output.exists() and any(file.exists() and output.samefile(file) for file in inputs):
-            raise OptionError(f"{output} is an input, so it cannot be the output", output)
-        return output
 
     def _saved(self, path: AnyPath) -> Data:
         """Save the records, and return them as that file."""

@@ -20,6 +20,15 @@ _Documented = TypeVar("_Documented", bound=Callable[..., Any])
 
 #: The options that are about the terminal and the output file.
 _NOT_KEYWORDS = {"help", "version", "quiet", "timings", "json", "output"}
+_MOVING = ("fan", "grid", "map")
+#: Where a function is one use of a command: that command, and the keywords that would have no effect.
+_USES = {
+    "locate": ("export", {"format", "layout"}),
+    **{f"plot {kind}": (f"plot {kind}", {"start", "end", "frames", "fps"}) for kind in _MOVING},
+    **{f"animate {kind}": (f"plot {kind}", {"timestamp"}) for kind in _MOVING},
+}
+#: Here `--from` is a place.
+_RENAMED = {"trace": {"from": "position"}}
 _SYNONYMS = {
     "algorithm": {"v3": "fitacf3", "v2": "fitacf2", "v2.5": "fitacf2"},
     "interpolation": {"gpu_texture": "bilinear"},
@@ -36,12 +45,19 @@ class Parameter(NamedTuple):
 
 @cache
 def _all_parameters(command: str) -> dict[str, Parameter]:
-    return {_keyword(row[0]): Parameter(*row) for row in _native.parameters(command.split())}
+    renamed = _RENAMED.get(command, {})
+    rows = _native.parameters(_command_words(command))
+    return {renamed.get(row[0]) or _keyword(row[0]): Parameter(*row) for row in rows}
+
+
+def _command_words(command: str) -> list[str]:
+    return _USES.get(command, (command,))[0].split()
 
 
 def parameters(command: str) -> dict[str, Parameter]:
-    """The options of a command such as `plot fan`, by keyword."""
-    return {key: own for key, own in _all_parameters(command).items() if key not in _NOT_KEYWORDS}
+    """The options of a command such as `plot fan`, or of one use of it, by keyword."""
+    left_out = _NOT_KEYWORDS | _USES.get(command, (command, set()))[1]
+    return {key: own for key, own in _all_parameters(command).items() if key not in left_out}
 
 
 def documented(command: str) -> Callable[[_Documented], _Documented]:
@@ -72,7 +88,8 @@ def settled(command: str, options: Mapping[str, Option]) -> dict[str, Option]:
             continue
         if known[keyword].is_path:
             # What is no file may be a name, as a preset's is.
-            value = os.path.abspath(value) if os.path.exists(os.fspath(value)) else os.fspath(value)
+            path = os.path.expanduser(value)
+            value = os.path.abspath(path) if os.path.exists(path) else path
         elif (
             isinstance(value, Iterable) and not isinstance(value, str) and getattr(value, "shape", None) != ()
         ):
@@ -91,7 +108,7 @@ def words(
     command: str, options: Mapping[str, Option], operands: Iterable[str], output: str = "-"
 ) -> list[str]:
     """The command line for settled options."""
-    known, line = _all_parameters(command), ["superdarn_gpu", *command.split()]
+    known, line = _all_parameters(command), ["superdarn_gpu", *_command_words(command), "--quiet"]
     for keyword, value in options.items():
         line += _words(keyword, known[keyword], value)
     if "output" in known:

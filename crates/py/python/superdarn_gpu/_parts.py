@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from . import _native
+from ._options import AnyPath
+from .errors import OptionError
 
 COMPRESSIONS = (".bz2", ".gz", ".zst")
 
@@ -31,3 +35,11 @@ class Part:
     @property
     def files(self) -> tuple[Path, ...]:
         return self.sources if self.buffer else (self.name, *self.sources)
+
+
+def as_output(path: AnyPath, inputs: Iterable[AnyPath]) -> Path:
+    """A path to write to, unless that would replace an input."""
+    output = Path(path).expanduser().absolute()
+    if output.exists() and any(os.path.exists(file) and output.samefile(file) for file in inputs):
+        raise OptionError(f"{output} is an input, so it cannot be the output", output)
+    return output

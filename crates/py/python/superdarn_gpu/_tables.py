@@ -13,33 +13,35 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 
+#: Commands want a file to write, though their table is taken before it gets there.
+OUTPUT = "table.csv"
+
+
 def arrays(call: Call) -> dict[str, NDArray[Any]]:
-    [(columns, _)] = _tabulate(call, flat=False)
+    columns, _ = _tabulate(call, flat=False)
     return {name: values for name, _, values, _, _ in columns}
 
 
-def frames(call: Call) -> list[pd.DataFrame]:
+def frame(call: Call) -> pd.DataFrame:
     import pandas as pd
 
-    result = []
-    for columns, attributes in _tabulate(call, flat=True):
-        frame = pd.DataFrame({name: values.reshape(-1) for name, _, values, _, _ in columns}, copy=False)
-        units = {name: dict(notes).get("units", "") for name, _, _, notes, _ in columns}
-        frame.attrs = {**dict(attributes), "units": units}
-        result.append(frame)
+    columns, attributes = _tabulate(call, flat=True)
+    result = pd.DataFrame({name: values.reshape(-1) for name, _, values, _, _ in columns}, copy=False)
+    units = {name: dict(notes).get("units", "") for name, _, _, notes, _ in columns}
+    result.attrs = {**dict(attributes), "units": units}
     return result
 
 
 def dataset(call: Call) -> xr.Dataset:
     import xarray as xr
 
-    [(columns, attributes)] = _tabulate(call, flat=False)
+    columns, attributes = _tabulate(call, flat=False)
     variables: dict[bool, dict[str, xr.Variable]] = {False: {}, True: {}}
     for name, dimensions, values, notes, is_coordinate in columns:
         variables[is_coordinate][name] = xr.Variable(dimensions, values, dict(notes))
     return xr.Dataset(variables[False], variables[True], dict(attributes))
 
 
-def _tabulate(call: Call, flat: bool) -> list[_native._Table]:
+def _tabulate(call: Call, flat: bool) -> _native._Table:
     with call as session:
         return _native.tabulate(session, flat)

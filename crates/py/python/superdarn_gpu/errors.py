@@ -21,7 +21,7 @@ def _in_keywords(message: str) -> str:
 
 def _keyword(option: str) -> str:
     # `from` is a word of the language, and `to` follows suit.
-    return {"from": "start", "to": "end"}.get(option, option.replace("-", "_"))
+    return {"from": "start", "to": "end", "time": "timestamp"}.get(option, option.replace("-", "_"))
 
 
 class Error(Exception):

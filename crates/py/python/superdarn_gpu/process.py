@@ -15,7 +15,7 @@ from . import _native
 from ._data import Data, Source, gather, load
 from ._devices import Placement
 from ._options import AnyPath, Option, documented
-from ._parts import Part
+from ._parts import Part, as_output
 from .errors import OptionError
 
 __all__ = ["acf", "convection_map", "fitacf", "grid"]
@@ -117,7 +117,7 @@ def _each(
     _check_batch_size("gpu_batch_size", gpu_batch_size)
     if len(data._parts) == 1:
         return _together(data, command, options, output, gpu_batch_size)
-    path = None if output is None else data._output(output)
+    path = None if output is None else as_output(output, data._files)
     result = load(
         _together(Data([part], data.device), command, options, None, gpu_batch_size) for part in data._parts
     )
@@ -133,7 +133,7 @@ def _together(
 ) -> Data:
     """Run a command that makes one result of all the parts."""
     call = data._call(command, options, gpu_batch_size=gpu_batch_size)
-    path = None if output is None else data._output(output, call.files)
+    path = None if output is None else as_output(output, [*data._files, *call.files])
     with call as session:
         records, buffer = _native.process(session, path)
     kind, sources = _KINDS[command], (*data._files, *map(Path, call.files))

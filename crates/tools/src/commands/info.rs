@@ -14,7 +14,7 @@ use crate::files;
 pub struct Info {
     /// Files of any kind, which may be compressed, or - for standard input
     #[arg(required = true)]
-    pub files: Vec<PathBuf>,
+    files: Vec<PathBuf>,
 }
 
 impl Info {

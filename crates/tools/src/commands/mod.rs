@@ -14,7 +14,7 @@ mod dump;
 pub mod export;
 pub mod fit;
 pub mod grid;
-pub mod info;
+mod info;
 pub mod map;
 pub mod plot;
 mod replay;

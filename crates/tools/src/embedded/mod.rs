@@ -12,12 +12,17 @@ use clap::ValueHint;
 use superdarn::device::DeviceError;
 use superdarn::io::{Reader, Record, Writer};
 use superdarn::location::Table;
-use superdarn::{Error, ErrorKind, Pipeline, Result, Time};
+use superdarn::plot::Figure;
+use superdarn::{Error, Pipeline, Result, Time};
 
 use crate::commands::Command;
 use crate::commands::run::provenance;
 use crate::common::Common;
 use crate::{Arguments, presets};
+
+mod host;
+
+pub(crate) use host::Host;
 
 /// One of a command's long options.
 pub struct Parameter {
@@ -54,6 +59,7 @@ pub fn parameters(command: &[String]) -> Option<Vec<Parameter>> {
 
 /// A command line that has been parsed and not run. The caller brings the inputs and takes the results.
 pub struct Call {
+    words: Vec<OsString>,
     command: Command,
     common: Common,
 }
@@ -61,13 +67,13 @@ pub struct Call {
 impl Call {
     /// Parses a command line, which starts with the program's name. Records say that they were made by `origin`.
     pub fn parse(words: Vec<OsString>, origin: Vec<OsString>) -> Result<Self> {
-        let Arguments { command, mut common } = presets::try_parse(words).map_err(|error| {
+        let Arguments { command, mut common } = presets::try_parse(words.clone()).map_err(|error| {
             let text = error.to_string();
             let cause = text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default();
             Error::invalid(cause.lines().map(str::trim).collect::<Vec<_>>().join(" "))
         })?;
         common.words = origin;
-        Ok(Self { command, common })
+        Ok(Self { words, command, common })
     }
 
     /// The threads that were asked for, if any were.
@@ -108,20 +114,34 @@ impl Call {
         }
     }
 
-    /// Does the work of a command that makes a table, or in the case of `trace` perhaps two.
-    pub fn tabulate(&self, pipeline: &Pipeline) -> Result<Vec<Table>> {
-        match &self.command {
-            Command::Info(info) => {
-                joined(pipeline.tabulate(open(pipeline, &info.files), &Default::default()))
-            }
-            _ => Err(other_command()),
-        }
+    /// Runs a command that writes a table, and returns that instead.
+    pub fn tabulate(&self, pipeline: &Pipeline) -> Result<Table> {
+        self.hosted(Host::new(pipeline, true))?.table.into_inner().ok_or_else(other_command)
+    }
+
+    /// Runs a command that writes a figure, and returns that instead.
+    pub fn draw(&self, pipeline: &Pipeline) -> Result<Figure> {
+        self.hosted(Host::new(pipeline, true))?.figure.into_inner().ok_or_else(other_command)
+    }
+
+    /// Runs a command, and lets it write its files.
+    pub fn execute(&self, pipeline: &Pipeline) -> Result<()> {
+        self.hosted(Host::new(pipeline, false)).map(drop)
+    }
+
+    fn hosted(&self, host: Host) -> Result<Host> {
+        // Running a command uses it up.
+        let Self { command, mut common, .. } = Self::parse(self.words.clone(), self.common.words.clone())?;
+        common.host = Some(host);
+        command.run(&common).map_err(plain)?;
+        common.host.ok_or_else(other_command)
     }
 
     /// Does the work of `run`, unless another run has the folder. Returns the summary as JSON, and the failures.
     pub fn run(&self, pipeline: &Pipeline, saves_summary: bool) -> Result<(String, Vec<Error>)> {
         let (Command::Run(run), start) = (&self.command, Time::now()) else { return Err(other_command()) };
         let mut summary = pipeline.run_with(&run.inputs, &run.output, &run.options(true))?;
+        run.plot(&mut summary, pipeline);
         pipeline.context().check_interrupt()?;
         let json = provenance::json(&summary, start, &self.common, pipeline.context().tables());
         if saves_summary {
@@ -133,12 +153,6 @@ impl Call {
 
 fn open<T: Record>(pipeline: &Pipeline, inputs: &[PathBuf]) -> impl Iterator<Item = Result<Reader<T>>> {
     inputs.iter().map(|input| pipeline.open(input))
-}
-
-fn joined(mut tables: impl Iterator<Item = Result<Table>>) -> Result<Vec<Table>> {
-    let mut whole = tables.next().ok_or(ErrorKind::Empty)??;
-    tables.try_for_each(|table| whole.append(table?))?;
-    Ok(vec![whole])
 }
 
 fn other_command() -> Error {

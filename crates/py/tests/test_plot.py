@@ -1,0 +1,72 @@
+"""Our figures, and pyDARN's from our records."""
+
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import pydarn
+import pytest
+
+import superdarn_gpu as sd
+from support import superdarn
+
+
+@pytest.mark.parametrize(
+    ("function", "level", "options", "words"),
+    [
+        (
+            sd.plot.range_time,
+            "fitacf",
+            {"parameter": "power", "limits": (-5, 30)},
+            "range-time -p power --limits -5,30",
+        ),
+        (sd.plot.summary, "fitacf", {"start": "18:02"}, "summary --from 18:02"),
+        (sd.plot.fan, "fitacf", {"size": (800, 700)}, "fan --size 800x700"),
+        (sd.plot.grid, "grid", {}, "grid"),
+        (sd.plot.convection_map, "maps", {"timestamp": "2018-04-11T18:04:00"}, "map --time 18:04"),
+        (sd.plot.acf, "rawacf", {"gate": 20}, "acf --gate 20"),
+    ],
+)
+def test_each_figure_is_the_commands(
+    function: object, level: str, options: dict, words: str, request: pytest.FixtureRequest, tmp_path: Path
+) -> None:
+    data = sd.load(request.getfixturevalue(level))
+    superdarn("plot", *words.split(), data.save(tmp_path / level), "-o", tmp_path / "theirs.svg")
+    assert (
+        function(data, **options).save(tmp_path / "ours.svg").read_text()
+        == (tmp_path / "theirs.svg").read_text()
+    )
+
+
+def test_a_figure_shows_in_jupyter(grid: sd.Data, tmp_path: Path) -> None:
+    figure = sd.plot.grid(grid, size=(640, 600))
+    image, details = figure._repr_png_()
+    assert (image[:4], details, repr(figure)) == (
+        b"\x89PNG",
+        {"width": 320},
+        "<Figure: grid, 640 x 600 pixels>",
+    )
+    assert figure.render("pdf").startswith(b"%PDF")
+    with pytest.raises(sd.OptionError, match=r"\.png"):
+        figure.save(tmp_path / "grid.jpg")
+    with pytest.raises(TypeError, match="no option 'start'"):
+        sd.plot.grid(grid, start="18:00")
+
+
+def test_an_animation_is_a_gif_or_numbered_files(grid: sd.Data, tmp_path: Path) -> None:
+    sd.plot.animate(grid, tmp_path / "a.gif", size=(500, 500), fps=2)
+    sd.plot.animate(grid, tmp_path / "a.svg")
+    assert (tmp_path / "a.gif").read_bytes().startswith(b"GIF89a")
+    assert len([*tmp_path.glob("a-000?.svg")]) == len(grid) > 1
+
+
+def test_pydarn_plots_our_records(fitacf: sd.Data, grid: sd.Data, maps: sd.Data) -> None:
+    plt.switch_backend("agg")
+    for draw in [
+        lambda: pydarn.RTP.plot_range_time(fitacf.to_records(), beam_num=7),
+        lambda: pydarn.Fan.plot_fan(fitacf.to_records(), scan_index=1),
+        lambda: pydarn.Grid.plot_grid(grid.to_records()),
+        lambda: pydarn.Maps.plot_mapdata(maps.to_records()),
+    ]:
+        plt.figure()
+        assert draw()["ax"].collections
+        plt.close("all")
