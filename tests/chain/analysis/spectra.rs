@@ -9,7 +9,7 @@ fn of(records: &[Rawacf], options: &SpectrumOptions) -> Vec<Spectra> {
     all(spectra(records.iter().cloned().map(Ok), options, &Context::default()))
 }
 
-/// A record whose only echo is a pure tone at gate 40, which some pulses blank.
+/// A record whose only echo is a pure tone at gate 41, which some pulses blank.
 fn tone(velocity_m_s: f64) -> Rawacf {
     let mut record = rawacfs(&simulation(1), SASKATOON).remove(0);
     let sounding = &record.sounding;
@@ -19,7 +19,7 @@ fn tone(velocity_m_s: f64) -> Rawacf {
     let lags = sounding.lag_table.iter().take(sounding.lags as usize);
     record.acf = lags.map(|pair| Complex32::from_polar(1000.0, phase(pair) as f32)).collect();
     record.lag0_power.fill(2.0);
-    (record.gates, record.lag0_power[40], record.xcf) = (vec![40], 1000.0, Vec::new());
+    (record.gates, record.lag0_power[41], record.xcf) = (vec![41], 1000.0, Vec::new());
     record
 }
 
@@ -67,7 +67,7 @@ fn rubbish_in_a_blanked_lag_or_a_nan_does_not_reach_the_spectrum() {
 fn a_strong_echo_at_another_range_spoils_some_lags() {
     let (mut record, options) = (tone(300.0), SpectrumOptions::default());
     let alone = of(std::slice::from_ref(&record), &options)[0].gates[0].lags;
-    record.lag0_power[40 - (record.sounding.lag_unit_us / record.sounding.sample_separation_us) as usize] =
+    record.lag0_power[41 - (record.sounding.lag_unit_us / record.sounding.sample_separation_us) as usize] =
         1e5;
     assert!(of(&[record], &options)[0].gates[0].lags < alone);
 }

@@ -16,8 +16,7 @@ mod products;
 mod station;
 
 #[doc(hidden)]
-pub use fitacf::received_lags;
-pub use fitacf::{LagScreen, Screened};
+pub use fitacf::{LagScreen, Screened, received_lags};
 pub(crate) use fitter::{Fitter, LazyFitter};
 pub use options::{Algorithm, ElevationFormula, FitOptions};
 pub(crate) use products::Products;

@@ -6,6 +6,7 @@ use crate::common::Common;
 use crate::rst;
 
 pub mod acf;
+pub mod analysis;
 mod check;
 mod convert;
 mod demo;
@@ -45,6 +46,20 @@ pub enum Command {
     View(view::View),
     /// Serve a file as a live feed
     Replay(replay::Replay),
+    /// Compute the Doppler spectra of a rawacf file, with their moments and peaks
+    Spectrum(analysis::spectrum::Spectrum),
+    /// Look for waves in one gate's velocity or power, with a Lomb-Scargle periodogram
+    Periodogram(analysis::periodogram::Periodogram),
+    /// Count echoes and summarise their values, by gate, beam, hour, frequency or magnetic position
+    Stats(analysis::stats::Stats),
+    /// Say how two processings of the same data differ, field by field
+    Compare(analysis::compare::Compare),
+    /// Filter a fitacf file: thresholds, ground scatter, despeckling, a median, a band-pass in time
+    Filter(analysis::filter::Filter),
+    /// Fill the gaps between a grid's cells with the smoothest surface through them
+    Fill(analysis::fill::Fill),
+    /// Follow a parcel or a patch of plasma through convection maps
+    Trace(analysis::trace::Trace),
     /// Say what files hold: kind, radars, time span, modes and record count
     Info(info::Info),
     /// Rewrite a legacy dat, fit, grd or map file as DMAP
@@ -74,6 +89,13 @@ impl Command {
             Self::Plot(plot) => plot.run(common),
             Self::View(view) => view.run(common),
             Self::Replay(replay) => replay.run(common),
+            Self::Spectrum(spectrum) => spectrum.run(common),
+            Self::Periodogram(periodogram) => periodogram.run(common),
+            Self::Stats(stats) => stats.run(common),
+            Self::Compare(compare) => compare.run(common),
+            Self::Filter(filter) => filter.run(common),
+            Self::Fill(fill) => fill.run(common),
+            Self::Trace(trace) => trace.run(common),
             Self::Info(info) => info.run(common),
             Self::Acf(acf) => acf.run(common),
             Self::Convert(convert) => convert.run(common),

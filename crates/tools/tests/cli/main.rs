@@ -1,5 +1,6 @@
 //! The command as users run it: flags, messages and exit statuses.
 
+mod analysis;
 mod chain;
 mod damage;
 mod devices;
