@@ -47,6 +47,10 @@ def test_scans_step_and_play(view: View, demo: Path) -> None:
     expect(viewer["#polar h2"]).to_have_text("2018-04-11 18:01:00 UT")
     viewer.page.keyboard.press("ArrowRight")
     expect(viewer["#polar h2"]).to_have_text("2018-04-11 18:02:00 UT")
+    beam, _ = viewer.hover("polar", 210, 280)["Beam, gate"].split(", ")
+    expect(viewer["#beam"]).not_to_have_value(beam)
+    viewer["#polar canvas"].click(position={"x": 210, "y": 280})
+    expect(viewer["#timeline h2"]).to_have_text(f"SAS, beam {beam}")
     viewer["#slider"].fill("7")
     expect(viewer["#position"]).to_have_text("8 of 10")
     viewer["#play"].click()
@@ -94,3 +98,15 @@ def test_a_browser_without_webgl_draws_the_same_on_a_canvas(view: View, demo: Pa
         assert count > 1000
         assert count == pytest.approx(gpu_count, rel=0.3)
         assert place == pytest.approx(gpu_place, abs=4)
+
+
+def test_the_canvas_takes_over_from_a_gpu_that_is_lost(view: View, demo: Path) -> None:
+    keep_webgl = """const { getContext } = HTMLCanvasElement.prototype;
+      HTMLCanvasElement.prototype.getContext = function (kind, options) {
+        return (window[`last_${kind}`] = getContext.call(this, kind, options));
+      };"""
+    viewer = view(demo / "fitacf" / "20180411.1800.00.sas.fitacf", script=keep_webgl)
+    expect(viewer["#renderer"]).to_have_text("WebGL")
+    viewer.page.evaluate("last_webgl2.getExtension('WEBGL_lose_context').loseContext()")
+    expect(viewer["#renderer"]).to_have_text("Canvas")
+    assert viewer.find("timeline", viewer.velocity_colours()[0])[2] > 1000

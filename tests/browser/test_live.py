@@ -71,6 +71,13 @@ def test_bad_messages_mode_changes_and_markup_do_no_harm(view: View, publisher: 
     assert viewer.hover_on("timeline", away)["Slant range"] == "1530 km"
     assert viewer.hover_on("timeline", towards)["Slant range"] == "3180 km"
 
+    # After a break, the time between is left empty.
+    publisher.send_fit(0, {60: -250}, minute=20)
+    expect(viewer["#feeds li"]).to_contain_text("3 records")
+    x, y, _ = viewer.find("timeline", towards)
+    assert viewer.hover("timeline", x, y)["Time"] == "2024-09-12 19:02:00 UT"
+    assert viewer.hover("timeline", x + 200, y) == {}
+
 
 @pytest.mark.parametrize("scheme", ["tcp", "zmq"])
 def test_rawacf_from_a_feed_that_breaks_off_is_fitted(

@@ -15,6 +15,8 @@ use super::{Query, brief, records};
 use crate::Viewer;
 
 const CONTOUR_STEP_KV: f64 = 5.0;
+/// What older maps hold where the IMF was missing.
+const FILL_NT: f64 = 9999.0;
 
 /// The headline figures of each record that the query selects.
 pub fn series(viewer: &Viewer, query: &Query) -> Result<Vec<Value>> {
@@ -34,8 +36,9 @@ fn headline(record: &AnyRecord, grid: &Grid) -> Value {
         let is_fitted = !map.coefficients.is_empty();
         headline["potentialKv"] = json!(is_fitted.then(|| brief(map.potential_drop.value_v / 1e3)));
         headline["boundaryDeg"] = json!((!map.boundary.is_empty()).then(|| brief(map.boundary_deg.abs())));
-        headline["byNt"] = json!(brief(map.imf.by_nt));
-        headline["bzNt"] = json!(brief(map.imf.bz_nt));
+        for (name, field_nt) in [("byNt", map.imf.by_nt), ("bzNt", map.imf.bz_nt)] {
+            headline[name] = json!((field_nt.abs() < FILL_NT).then(|| brief(field_nt)));
+        }
         headline["model"] = json!(map.model.as_ref().map(|model| model.name.to_string()));
     }
     headline
@@ -99,4 +102,18 @@ fn potential(map: &Map, field: &MapField) -> Value {
         "contours": contours,
         "extremes": potential.extremes(),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_a_map_lacks_is_not_given_as_a_number() {
+        let mut map = Map::default();
+        (map.imf.by_nt, map.imf.bz_nt) = (-3.0, 9999.0);
+        let headline = headline(&AnyRecord::Map(map), &Grid::default());
+        assert_eq!(headline["byNt"], -3.0);
+        assert!(["bzNt", "potentialKv", "boundaryDeg"].iter().all(|name| headline[name].is_null()));
+    }
 }
