@@ -52,6 +52,11 @@ def test_a_figure_shows_in_jupyter(grid: sd.Data, tmp_path: Path) -> None:
         sd.plot.grid(grid, start="18:00")
 
 
+def test_a_trace_is_drawn_over_its_map(maps: sd.Data, tmp_path: Path) -> None:
+    superdarn("trace", maps.save(tmp_path / "map"), "--from", "75,12", "-o", tmp_path / "theirs.svg")
+    assert sd.plot.trace(maps, (75, 12)).render("svg") == (tmp_path / "theirs.svg").read_bytes()
+
+
 def test_an_animation_is_a_gif_or_numbered_files(grid: sd.Data, tmp_path: Path) -> None:
     sd.plot.animate(grid, tmp_path / "a.gif", size=(500, 500), fps=2)
     sd.plot.animate(grid, tmp_path / "a.svg")

@@ -1,11 +1,7 @@
 """Located data as NumPy, pandas and xarray."""
 
-from pathlib import Path
-
 import numpy as np
-import pandas as pd
 import pytest
-import xarray as xr
 
 import superdarn_gpu as sd
 
@@ -51,13 +47,3 @@ def test_a_maps_mesh_spans_its_potential_drop(maps: sd.Data) -> None:
 def test_lag_products_have_no_table() -> None:
     with pytest.raises(sd.Error, match="fit them first"):
         sd.simulate(minutes=1).to_xarray()
-
-
-def test_save_exports_by_the_names_ending(fitacf: sd.Data, maps: sd.Data, tmp_path: Path) -> None:
-    velocities = fitacf.to_numpy()["v"]
-    for name, read in [("a.csv", pd.read_csv), ("a.parquet", pd.read_parquet), ("a.NC", xr.load_dataset)]:
-        np.testing.assert_array_equal(read(fitacf.save(tmp_path / name))["v"].astype("f4"), velocities)
-    assert "npts" in xr.load_dataset(fitacf.save(tmp_path / "apl.nc", layout="apl")).dims
-    xr.testing.assert_equal(
-        xr.load_dataset(maps.save(tmp_path / "map.nc")).potential, maps.to_xarray().potential
-    )

@@ -9,6 +9,7 @@ use superdarn::Pipeline;
 use superdarn::export::{self, ExportOptions, Format};
 use superdarn::io::{Reader, Record, Writer};
 use superdarn::location::Table;
+use superdarn::plot::Figure;
 
 use crate::Usage;
 use crate::common::Common;
@@ -64,6 +65,15 @@ pub fn export(
     }
     check_is_no_input(path, inputs)?;
     Ok(export::to_file(tables, path, &options)?)
+}
+
+/// Writes a figure, or hands it to the caller that takes it.
+pub fn save_figure(figure: Figure, path: &Path, common: &Common) -> Result<()> {
+    match common.taker() {
+        Some(host) => _ = host.figure.set(figure),
+        None => figure.save(path)?,
+    }
+    Ok(())
 }
 
 fn is_standard_output(path: &Path) -> bool {

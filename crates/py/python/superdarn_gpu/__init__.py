@@ -6,12 +6,12 @@
 >>> fitacf.to_pandas()[["time", "lat", "lon", "v"]]
 """
 
-from . import _native, plot, process
+from . import _native, analysis, plot, process
 from ._archive import Output, RunSummary, run
 from ._data import Data, Info, load, simulate
 from ._devices import Device, devices, offloading
 from ._pipeline import Pipeline
-from ._stages import ACFProcessor, FitACFProcessor, GridProcessor, MapProcessor
+from ._stages import ACFProcessor, FilterProcessor, FitACFProcessor, GridProcessor, MapProcessor
 from .errors import (
     DamageWarning,
     DeviceError,
@@ -33,6 +33,7 @@ __all__ = [
     "Device",
     "DeviceError",
     "Error",
+    "FilterProcessor",
     "FitACFProcessor",
     "FormatError",
     "GridProcessor",
@@ -46,6 +47,7 @@ __all__ = [
     "RunError",
     "RunSummary",
     "TableError",
+    "analysis",
     "devices",
     "load",
     "offloading",

@@ -68,6 +68,19 @@ class FitACFProcessor(Stage):
         return process.fitacf(data, **self._options)
 
 
+@documented("filter")
+class FilterProcessor(Stage):
+    """`process.filter` as a stage."""
+
+    _command = "filter"
+
+    def __init__(self, **options: Option) -> None:
+        super().__init__(options)
+
+    def __call__(self, data: Source) -> Data:
+        return process.filter(data, **self._options)
+
+
 @documented("grid")
 class GridProcessor(Stage):
     """`process.grid` as a stage."""

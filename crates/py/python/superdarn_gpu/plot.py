@@ -16,7 +16,7 @@ from ._options import AnyPath, Option, documented
 from ._parts import as_output
 from .errors import KindError
 
-__all__ = ["Figure", "acf", "animate", "convection_map", "fan", "grid", "range_time", "summary"]
+__all__ = ["Figure", "acf", "animate", "convection_map", "fan", "grid", "range_time", "summary", "trace"]
 
 _ANIMATIONS = {"fitacf": "animate fan", "grid": "animate grid", "map": "animate map"}
 
@@ -24,10 +24,10 @@ _ANIMATIONS = {"fitacf": "animate fan", "grid": "animate grid", "map": "animate 
 class Figure:
     """A figure that has been laid out."""
 
-    def __init__(self, data: Data, kind: str, options: Mapping[str, Option]) -> None:
-        with data._call(f"plot {kind}", options, output="figure.png") as session:
+    def __init__(self, data: Data, command: str, options: Mapping[str, Option]) -> None:
+        with data._call(command, options, output="figure.png") as session:
             self._figure = _native.Figure(session)
-        self._kind, self._inputs = kind, data._files
+        self._kind, self._inputs = command.removeprefix("plot "), data._files
 
     @property
     def size_px(self) -> tuple[int, int]:
@@ -55,13 +55,13 @@ class Figure:
 @documented("plot range-time")
 def range_time(fitacf: Source, parameter: str | None = None, **options: Option) -> Figure:
     """One beam against time and range; by default its velocity."""
-    return Figure(load(fitacf), "range-time", options | {"parameter": parameter})
+    return Figure(load(fitacf), "plot range-time", options | {"parameter": parameter})
 
 
 @documented("plot summary")
 def summary(fitacf: Source, **options: Option) -> Figure:
     """One beam's noise, frequency, mode, power, velocity, width and elevation."""
-    return Figure(load(fitacf), "summary", options)
+    return Figure(load(fitacf), "plot summary", options)
 
 
 @documented("plot fan")
@@ -69,25 +69,31 @@ def fan(
     fitacf: Source, parameter: str | None = None, timestamp: datetime | str | None = None, **options: Option
 ) -> Figure:
     """One scan of one or more radars, on a map."""
-    return Figure(load(fitacf), "fan", options | {"parameter": parameter, "timestamp": timestamp})
+    return Figure(load(fitacf), "plot fan", options | {"parameter": parameter, "timestamp": timestamp})
 
 
 @documented("plot grid")
 def grid(grids: Source, timestamp: datetime | str | None = None, **options: Option) -> Figure:
     """A grid's line-of-sight vectors."""
-    return Figure(load(grids), "grid", options | {"timestamp": timestamp})
+    return Figure(load(grids), "plot grid", options | {"timestamp": timestamp})
 
 
 @documented("plot map")
 def convection_map(maps: Source, timestamp: datetime | str | None = None, **options: Option) -> Figure:
     """A map's potential contours, fitted vectors, boundary and IMF."""
-    return Figure(load(maps), "map", options | {"timestamp": timestamp})
+    return Figure(load(maps), "plot map", options | {"timestamp": timestamp})
 
 
 @documented("plot acf")
 def acf(rawacf: Source, timestamp: datetime | str | None = None, **options: Option) -> Figure:
     """One gate's lags, which of them are rejected, and the fit."""
-    return Figure(load(rawacf), "acf", options | {"timestamp": timestamp})
+    return Figure(load(rawacf), "plot acf", options | {"timestamp": timestamp})
+
+
+@documented("trace")
+def trace(maps: Source, position: tuple[float, float], **options: Option) -> Figure:
+    """The path of `analysis.trace`, and its patch if it has one, over the map at its end."""
+    return Figure(load(maps), "trace", options | {"position": position})
 
 
 def animate(data: Source, path: AnyPath, **options: Option) -> None:

@@ -18,7 +18,7 @@ from ._options import AnyPath, Option, documented
 from ._parts import Part, as_output
 from .errors import OptionError
 
-__all__ = ["acf", "convection_map", "fitacf", "grid"]
+__all__ = ["acf", "convection_map", "filter", "fitacf", "grid"]
 
 #: What each command makes.
 _KINDS = {"acf": "rawacf", "fit": "fitacf", "filter": "fitacf", "grid": "grid", "map": "map"}
@@ -62,6 +62,15 @@ def fitacf(
     """
     options |= {"algorithm": algorithm, "device": device}
     return _each(load(data), "fit", options, output, gpu_batch_size)
+
+
+@documented("filter")
+def filter(data: Source, *, output: AnyPath | None = None, **options: Option) -> Data:
+    """Filter fitacf by thresholds, the despeckler, a boxcar median and a band-pass, in that order.
+
+    With none of them chosen, it is despeckled.
+    """
+    return _each(load(data), "filter", options, output)
 
 
 @documented("grid")

@@ -105,6 +105,7 @@ impl Call {
         match &self.command {
             Command::Acf(acf) => pipeline.acf_file(pipeline.open(&acf.input)?, output),
             Command::Fit(fit) => pipeline.fit_file(pipeline.open(&fit.input)?, output),
+            Command::Filter(filter) => Ok(filter.write(pipeline, output)?.0),
             Command::Grid(grid) => Ok(pipeline.grid_files(open(pipeline, &grid.inputs), output)?.grids),
             Command::Map(map) => match map.empty_grids().map_err(plain)? {
                 Some(grids) => pipeline.map_grids(grids, output),

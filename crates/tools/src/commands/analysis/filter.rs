@@ -96,7 +96,7 @@ impl Settings {
 
 impl Filter {
     pub fn run(self, common: &Common) -> Result<()> {
-        let [before, after] = common.process(&[], |pipeline| {
+        let (_, [before, after]) = common.process(&[], |pipeline| {
             Ok(self.write(pipeline, files::create(&self.output, slice::from_ref(&self.input))?)?)
         })?;
         if !common.quiet {
@@ -107,16 +107,17 @@ impl Filter {
         Ok(())
     }
 
-    /// Returns the number of echoes that were read, and the number written.
-    pub fn write(&self, pipeline: &Pipeline, output: Writer<'_>) -> superdarn::Result<[usize; 2]> {
+    /// Returns the number of records, and the numbers of echoes that were read and written.
+    pub fn write(&self, pipeline: &Pipeline, output: Writer<'_>) -> superdarn::Result<(u64, [usize; 2])> {
         let (origin, mut before, mut after) = (Origin::now(pipeline.fit.command.clone()), 0, 0);
         let fits = read::<Fitacf>(pipeline, slice::from_ref(&self.input));
         let fits = fits.inspect(|fit| fit.iter().for_each(|fit| before += fit.echoes.len()));
-        output.write_all(filter(fits, &self.settings.options(), pipeline.context()).map(|fit| {
-            let mut fit = fit?;
-            (fit.sounding.origin, after) = (origin.clone(), after + fit.echoes.len());
-            Ok(fit)
-        }))?;
-        Ok([before, after])
+        let records =
+            output.write_all(filter(fits, &self.settings.options(), pipeline.context()).map(|fit| {
+                let mut fit = fit?;
+                (fit.sounding.origin, after) = (origin.clone(), after + fit.echoes.len());
+                Ok(fit)
+            }))?;
+        Ok((records, [before, after]))
     }
 }

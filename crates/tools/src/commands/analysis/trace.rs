@@ -83,7 +83,7 @@ impl Trace {
                     &self.settings.options(),
                     pipeline.context(),
                 )?;
-                return Ok(draw(&trace, maps, pipeline.context())?.save(&self.output)?);
+                return files::save_figure(draw(&trace, maps, pipeline.context())?, &self.output, common);
             }
             let table = lazily(|| {
                 trace = self.follow(pipeline)?;

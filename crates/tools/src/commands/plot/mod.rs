@@ -117,11 +117,7 @@ impl<S: clap::Args> Still<S> {
         Format::of(&self.output).map_err(|error| Usage(error.to_string()))?;
         files::check_is_no_input(&self.output, &self.inputs)?;
         let figure = common.process(&[], |pipeline| Ok(self.read(pipeline, draw)?))?;
-        match common.taker() {
-            Some(host) => _ = host.figure.set(figure),
-            None => figure.save(&self.output)?,
-        }
-        Ok(())
+        files::save_figure(figure, &self.output, common)
     }
 
     /// Does `work` on the records of every input in turn. With one input, an error names it.

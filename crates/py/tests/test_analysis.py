@@ -1,0 +1,71 @@
+"""The analyses and exports give the commands' tables."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import xarray as xr
+
+import superdarn_gpu as sd
+from support import bits, superdarn
+
+
+@pytest.mark.parametrize(
+    ("function", "level", "options", "words"),
+    [
+        (sd.analysis.spectra, "rawacf", {"beam": 3, "bins": True}, "spectrum --beam 3 --bins"),
+        (sd.analysis.periodogram, "fitacf", {"quantity": "power"}, "periodogram --quantity power"),
+        (sd.analysis.statistics, "fitacf", {"by": ["mlat", "mlt"]}, "stats --by mlat,mlt"),
+        (sd.analysis.fill, "grid", {"start": "18:03"}, "fill --from 18:03"),
+        (
+            sd.analysis.trace,
+            "maps",
+            {"position": (75, 12), "start": "18:02"},
+            "trace --from 75,12 --start 18:02",
+        ),
+        (sd.Data.to_pandas, "fitacf", {"height_model": "chisham"}, "export --height-model chisham"),
+        (sd.Data.to_pandas, "maps", {"vectors": True}, "export --vectors"),
+    ],
+)
+def test_each_table_is_the_commands(
+    function: Callable[..., pd.DataFrame],
+    level: str,
+    options: dict,
+    words: str,
+    request: pytest.FixtureRequest,
+    tmp_path: Path,
+) -> None:
+    data = sd.load(request.getfixturevalue(level))
+    superdarn(*words.split(), data.save(tmp_path / level), "-o", tmp_path / "table.parquet")
+    ours, theirs = function(data, **options), pd.read_parquet(tmp_path / "table.parquet")
+    assert len(ours) > 1
+    assert list(ours) == list(theirs)
+    for name in ours:
+        np.testing.assert_array_equal(ours[name].values, theirs[name].values, name)
+
+
+def test_compare_tells_two_results_of_one_file_apart(rawacf: Path, fitacf: sd.Data) -> None:
+    table = sd.analysis.compare(fitacf, sd.process.fitacf(rawacf, "v2")).set_index("field")
+    assert table.differing["v"] > 0
+    assert table.differing["bmnum"] == 0
+
+
+def test_the_filter_is_the_commands_and_a_stage(fitacf: sd.Data, tmp_path: Path) -> None:
+    superdarn(
+        "filter", fitacf.save(tmp_path / "in"), "-o", tmp_path / "out", "--min-speed", 100, "--despeckle"
+    )
+    filtered = sd.Pipeline([sd.FilterProcessor(min_speed=100, despeckle=True)]).process(fitacf)
+    assert bits(filtered) == bits(sd.load(tmp_path / "out"))
+    assert filtered.to_pandas().v.abs().min() >= 100 > fitacf.to_pandas().v.abs().min()
+
+
+def test_save_exports_by_the_names_ending(fitacf: sd.Data, maps: sd.Data, tmp_path: Path) -> None:
+    velocities = fitacf.to_numpy()["v"]
+    for name, read in [("a.csv", pd.read_csv), ("a.parquet", pd.read_parquet), ("a.NC", xr.load_dataset)]:
+        np.testing.assert_array_equal(read(fitacf.save(tmp_path / name))["v"].astype("f4"), velocities)
+    assert "npts" in xr.load_dataset(fitacf.save(tmp_path / "apl.nc", layout="apl")).dims
+    xr.testing.assert_equal(
+        xr.load_dataset(maps.save(tmp_path / "map.nc")).potential, maps.to_xarray().potential
+    )
