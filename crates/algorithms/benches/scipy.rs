@@ -16,7 +16,7 @@ use superdarn_core::records::Complex32;
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-const RUN_S: f64 = 2.0;
+const RUN_S: f64 = 1.0;
 
 /// Numbers from 0 to 1 with no pattern.
 fn scattered(index: usize) -> f64 {

@@ -11,7 +11,7 @@ import scipy  # type: ignore[import-untyped]
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
-RUN_S = 2.0
+RUN_S = 1.0
 
 
 def load(name: str) -> Array:

@@ -129,15 +129,19 @@ impl Task for Iterations<'_> {
     }
 }
 
+/// Goes along the rings, as memory does. Each strip's sum still takes its cells in their order.
 #[inline(always)]
 fn sweep<L: Lanes>(mesh: &Mesh<'_>, mut pass: impl Pass, sums: &mut [f64]) {
     let whole = mesh.sectors - mesh.sectors % L::WIDTH;
-    for (band, sums) in sums.chunks_mut(mesh.sectors).take(mesh.bands()).enumerate() {
-        for sector in (0..whole).step_by(L::WIDTH) {
-            pass.strips::<L>(mesh, band, sector).store(sums, sector);
-        }
-        for (sector, sum) in sums.iter_mut().enumerate().skip(whole) {
-            *sum = pass.strips(mesh, band, sector);
+    for (band, sums) in sums.chunks_exact_mut(mesh.sectors).take(mesh.bands()).enumerate() {
+        sums.fill(0.0);
+        for ring in mesh.band(band) {
+            for (index, sums) in sums.chunks_exact_mut(L::WIDTH).enumerate() {
+                (L::load(sums, 0) + pass.cells::<L>(mesh, ring, index * L::WIDTH)).store(sums, 0);
+            }
+            for (sector, sum) in sums.iter_mut().enumerate().skip(whole) {
+                *sum += pass.cells::<f64>(mesh, ring, sector);
+            }
         }
     }
 }

@@ -1,8 +1,8 @@
 //! From ACFs to spectra, in batches.
 
 use std::f64::consts::{PI, TAU};
-use std::fmt;
 use std::sync::Arc;
+use std::{array, fmt};
 
 use rustfft::num_complex::Complex64;
 use rustfft::{Fft, FftPlanner};
@@ -10,6 +10,7 @@ use superdarn_core::device::{Arg, Device, DeviceError, Entry, Isa, Kernel, Launc
 use superdarn_core::records::Complex32;
 use superdarn_core::{Error, Result};
 use superdarn_kernels::PTX;
+use superdarn_kernels::lanes::{Lanes, Task};
 use superdarn_kernels::signal::LagFactors;
 
 use super::Taper;
@@ -119,7 +120,7 @@ impl Kernel for Spectra<'_> {
     const NAME: &'static str = "spectra";
 
     /// rustfft chooses its own instruction set.
-    fn cpu(self, _: Isa) -> Result<(), DeviceError> {
+    fn cpu(self, isa: Isa) -> Result<(), DeviceError> {
         let (factors, fft, points) =
             (self.transform.factors.read()?, &self.transform.fft, self.transform.points());
         let mut scratch = vec![Complex32::ZERO; fft.get_inplace_scratch_len()];
@@ -127,9 +128,7 @@ impl Kernel for Spectra<'_> {
             let first = self.power.len();
             self.power.resize(first + acfs.len() / factors.len() * points, 0.0);
             let values: &mut [[f32; 2]] = bytemuck::cast_slice_mut(&mut self.power[first..]);
-            for (acf, values) in acfs.chunks_exact(factors.len()).zip(values.chunks_exact_mut(fft.len())) {
-                fold(acf, factors, values);
-            }
+            isa.run(Fold { acfs, factors, len: fft.len(), inputs: values });
             fft.process_with_scratch(bytemuck::cast_slice_mut(values), &mut scratch);
         }
         Ok(())
@@ -148,14 +147,55 @@ impl Kernel for Spectra<'_> {
     }
 }
 
-/// Puts an ACF into the input of its FFT, which starts as zeros.
-fn fold(acf: &[[f32; 2]], factors: &[LagFactors], values: &mut [[f32; 2]]) {
-    let add = |[a, b]: [f32; 2], [c, d]: [f32; 2]| [a + c, b + d];
-    for ((value, factors), &product) in values.iter_mut().zip(factors).zip(acf) {
-        *value = factors.ahead(product);
+/// Puts ACFs into the inputs of their FFTs, which start as zeros.
+struct Fold<'a> {
+    acfs: &'a [[f32; 2]],
+    factors: &'a [LagFactors],
+    len: usize,
+    inputs: &'a mut [[f32; 2]],
+}
+
+impl Task for Fold<'_> {
+    type Output = ();
+
+    /// The compiler makes vectors of the runs, and keeps a run's factors in registers.
+    #[inline(always)]
+    fn run<L: Lanes>(mut self) {
+        const RUN: usize = 4;
+        let (lags, rest) = (self.factors.len(), (self.factors.len() - 1) % RUN);
+        for first in 0..=rest {
+            self.lags::<2>(first);
+        }
+        for first in (rest + 1..lags).step_by(RUN) {
+            self.lags::<{ 2 * RUN }>(first);
+        }
     }
-    values[0] = add(values[0], factors[0].behind(acf[0]));
-    for ((value, factors), &product) in values.iter_mut().rev().zip(&factors[1..]).zip(&acf[1..]) {
-        *value = add(*value, factors.behind(product));
+}
+
+impl Fold<'_> {
+    /// Adds the terms of some lags, which have `N` real numbers between them.
+    #[inline(always)]
+    fn lags<const N: usize>(&mut self, first: usize) {
+        // What a real part of one adds to each number, and what an imaginary part does.
+        let (factors, units) = (&self.factors[first..first + N / 2], [[1.0, 0.0], [0.0, 1.0]]);
+        let ahead: [[f32; N]; 2] = units.map(|unit| array::from_fn(|at| factors[at / 2].ahead(unit)[at % 2]));
+        let behind: [[f32; N]; 2] =
+            units.map(|unit| array::from_fn(|at| factors[(N - 1 - at) / 2].behind(unit)[at % 2]));
+        let mirror = (self.len - (first + N / 2 - 1)) % self.len;
+        for (acf, input) in
+            self.acfs.chunks_exact(self.factors.len()).zip(self.inputs.chunks_exact_mut(self.len))
+        {
+            let mut parts = [0.0; N];
+            parts.copy_from_slice(&acf.as_flattened()[2 * first..][..N]);
+            let values = &mut input.as_flattened_mut()[2 * first..][..N];
+            for at in 0..N {
+                values[at] += parts[at & !1] * ahead[0][at] + parts[at | 1] * ahead[1][at];
+            }
+            let values = &mut input.as_flattened_mut()[2 * mirror..][..N];
+            for at in 0..N {
+                values[at] +=
+                    parts[(N - 1 - at) & !1] * behind[0][at] + parts[(N - 1 - at) | 1] * behind[1][at];
+            }
+        }
     }
 }
