@@ -14,7 +14,7 @@ use superdarn_processing::{Context, cell_around, cell_size_deg};
 use crate::Quantity;
 use crate::columns::{heading, micros, table};
 
-/// The work grows as the cube of the resolution, and at this one a grid takes a second or so.
+/// The work grows at least as the cube of the number of rings.
 const MIN_RESOLUTION_DEG: f64 = 0.25;
 
 /// What to fill, and how far.

@@ -12,6 +12,8 @@ use superdarn_processing::{Context, LagScreen};
 use super::{GateSpectrum, Spectra, SpectrumOptions};
 use crate::SpectralMoments;
 
+/// With fewer lags, a spectrum's shape is only its window's.
+const MIN_LAGS: usize = 3;
 const NO_SIGNAL_DB: f64 = -50.0;
 
 /// What one thread keeps from batch to batch.
@@ -54,8 +56,9 @@ impl Workspace {
             for Spectra { velocities_m_s, gates, .. } in group.iter_mut().map(|record| &mut record.spectra) {
                 let spacing_m_s = velocities_m_s[points / 2 + 1];
                 for (gate, power) in gates.iter_mut().zip(&mut rows) {
+                    let shaped = if gate.lags < MIN_LAGS { &[] } else { power };
                     (gate.moments, gate.peaks) =
-                        (SpectralMoments::of(power, spacing_m_s), peaks(power, spacing_m_s));
+                        (SpectralMoments::of(shaped, spacing_m_s), peaks(shaped, spacing_m_s));
                     gate.power = power.to_vec();
                 }
             }

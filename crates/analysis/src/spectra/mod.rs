@@ -72,7 +72,7 @@ pub struct GateSpectrum {
     pub power_db: f64,
     /// The power in each bin, as a multiple of all the noise. Side lobes can be negative.
     pub power: Vec<f32>,
-    /// Its moments, in m/s.
+    /// Its moments, in m/s. With fewer than three lags they are NaN, and there are no peaks.
     pub moments: SpectralMoments,
     /// Its peaks, highest first, at velocities in m/s.
     pub peaks: Vec<Peak>,

@@ -71,7 +71,9 @@ fn grids_are_filled_and_maps_are_traced_and_drawn() {
     desk.run("trace sas.map --from 80,12 --patch 400 --cell-km 100 --backwards -o patch.svg");
     desk.run("trace sas.map --from 80,12 --backwards -o path.svg");
     assert!(desk.read("patch.svg").len() > desk.read("path.svg").len() + 1000);
-    assert!(desk.says(1, "trace sas.map --from 80,12 --start 03:00 -o no.csv").contains("they span"));
+    assert!(
+        desk.says(1, "trace sas.map --from 80,12 --start 03:00 -o no.csv").starts_with("superdarn: no map")
+    );
     desk.says(2, "trace sas.map --from 80 -o no.csv");
 }
 

@@ -50,7 +50,11 @@ fn write(
     inputs: &[PathBuf],
     common: &Common,
 ) -> anyhow::Result<()> {
-    files::export(tables, output, inputs, Default::default(), common).map(drop)
+    // The exporter would blame its own file for an error that names none.
+    let mut failure = None;
+    let tables = tables.map(|table| table.map_err(|error| Error::invalid(failure.insert(error))));
+    let written = files::export(tables, output, inputs, Default::default(), common);
+    failure.map_or(written.map(drop), |error| Err(error.into()))
 }
 
 /// One table, which is made when it is asked for.

@@ -6,9 +6,9 @@ use anyhow::Result;
 use superdarn::analysis::{self, TraceOptions, TracePoint};
 use superdarn::plot::{self, Figure, MapPlot};
 use superdarn::records::Map;
-use superdarn::{Context, Moment, Pipeline};
+use superdarn::{Context, Moment};
 
-use super::{lazily, parse_number, parse_pair, read, write};
+use super::{Records, lazily, parse_number, parse_pair, read, write};
 use crate::common::Common;
 use crate::times::{parse_clock_s, parse_moment};
 use crate::{files, report};
@@ -78,15 +78,11 @@ impl Trace {
             if plot::Format::of(&self.output).is_ok() {
                 files::check_is_no_input(&self.output, &self.inputs)?;
                 let maps: Vec<Map> = read(pipeline, &self.inputs).collect::<superdarn::Result<_>>()?;
-                trace = analysis::trace(
-                    maps.iter().cloned().map(Ok),
-                    &self.settings.options(),
-                    pipeline.context(),
-                )?;
+                trace = self.follow(Box::new(maps.iter().cloned().map(Ok)), pipeline.context())?;
                 return files::save_figure(draw(&trace, maps, pipeline.context())?, &self.output, common);
             }
             let table = lazily(|| {
-                trace = self.follow(pipeline)?;
+                trace = self.follow(read(pipeline, &self.inputs), pipeline.context())?;
                 Ok(if trace.patches.is_empty() { trace.table() } else { trace.patch_table() })
             });
             write(table, &self.output, &self.inputs, common)
@@ -98,8 +94,11 @@ impl Trace {
         Ok(())
     }
 
-    pub fn follow(&self, pipeline: &Pipeline) -> superdarn::Result<analysis::Trace> {
-        analysis::trace(read(pipeline, &self.inputs), &self.settings.options(), pipeline.context())
+    fn follow(&self, maps: Records<'_, Map>, context: &Context) -> superdarn::Result<analysis::Trace> {
+        analysis::trace(maps, &self.settings.options(), context).map_err(|error| match &self.inputs[..] {
+            [input] if error.record().is_some() => error.in_file(input),
+            _ => error,
+        })
     }
 }
 
