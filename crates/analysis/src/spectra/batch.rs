@@ -1,6 +1,6 @@
 //! From a batch of records to their spectra: even lags, one transform, and each spectrum's shape.
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::f64::consts::TAU;
 
 use superdarn_algorithms::signal::{Transform, bridge_lags, peaks};
@@ -47,11 +47,12 @@ impl Workspace {
         sound.sort_by_key(|record| record.lags);
         for group in sound.chunk_by_mut(|a, b| a.lags == b.lags) {
             let (lags, points) = (group[0].lags, group[0].spectra.velocities_m_s.len());
-            if !self.transforms.contains_key(&lags) {
-                self.transforms.insert(lags, Transform::new(lags, points, options.taper)?);
-            }
+            let transform = match self.transforms.entry(lags) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => new.insert(Transform::new(lags, points, options.taper)?),
+            };
             let acfs = Vec::from_iter(group.iter().map(|record| &record.acfs[..])).concat();
-            let power = self.transforms[&lags].spectra(&acfs, device)?;
+            let power = transform.spectra(&acfs, device)?;
             let mut rows = power.chunks(points);
             for Spectra { velocities_m_s, gates, .. } in group.iter_mut().map(|record| &mut record.spectra) {
                 let spacing_m_s = velocities_m_s[points / 2 + 1];
