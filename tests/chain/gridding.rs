@@ -156,11 +156,11 @@ fn every_echo_is_gridded_or_counted_under_the_first_filter_that_removes_it() {
     (options.excluded_beams, options.window.length_s) = (vec![9], Some(560.0));
     let (tally, echoes) = (tally(&fits, &options), |fit: &Fitacf| fit.echoes.len() as u64);
 
-    assert_eq!((tally.records, tally.echoes), (fits.len() as u64, fits.iter().map(echoes).sum()));
+    assert_eq!((tally.records, tally.echoes), (fits.len() as u64, fits.iter().map(echoes).sum::<u64>()));
     assert_eq!(tally.gridded + tally.removals().map(|(_, echoes)| echoes).sum::<u64>(), tally.echoes);
     assert_eq!(tally.removed(Removal::OtherChannel), echoes(&fits[20]));
     assert_eq!(tally.removed(Removal::NegativeScanFlag), echoes(&fits[21]));
-    assert_eq!(tally.removed(Removal::OutsideWindow), fits[11 * BEAMS..].iter().map(echoes).sum());
+    assert_eq!(tally.removed(Removal::OutsideWindow), fits[11 * BEAMS..].iter().map(echoes).sum::<u64>());
     assert!(tally.removed(Removal::Scatter) >= echoes(&fits[22]));
     for reason in [Removal::ExcludedBeam, Removal::Unsteady, Removal::Unfinished, Removal::Isolated] {
         assert!(tally.gridded > 0 && tally.removed(reason) > 0, "{reason:?}: {tally}");
