@@ -6,7 +6,7 @@
 //!
 //! | Records | Figures | A run of them |
 //! |---|---|---|
-//! | Rawacf | [`acf`] | |
+//! | Rawacf | [`acf`], [`spectrum`] | |
 //! | Fitacf | [`range_time`], [`summary`], [`fan`] | [`fan_frames`] |
 //! | Grid | [`grid`] | [`grid_frames`] |
 //! | Map | [`map`] | [`map_frames`] |

@@ -86,9 +86,10 @@ impl Drawing {
                     self.dip(Ink::solid(*rgb));
                     // Viewers snap a rectangle to their pixels, and so hide the seams, only if it is alone.
                     for rect in rects {
-                        let [x, y, width, height] =
-                            [rect.left, rect.top, rect.width(), rect.height()].map(short);
-                        self.content.rect(x, y, width, height).fill_nonzero();
+                        let [left, top, right, bottom] =
+                            [rect.left, rect.top, rect.right, rect.bottom].map(short);
+                        let [width, height] = [right - left, bottom - top].map(|side| short(side.into()));
+                        self.content.rect(left, top, width, height).fill_nonzero();
                     }
                 }
                 Item::Text(label) => self.text(label),

@@ -8,7 +8,7 @@ use superdarn_processing::{Context, received_lags};
 
 use super::gate_record::GateRecord;
 use crate::canvas::{Align, BLACK, Ink, Label, Point, Rect, Scene, step};
-use crate::chart::ticks::{Ticks, number};
+use crate::chart::ticks::Ticks;
 use crate::chart::{Axes, BLUE, MUTED, Marker, ORANGE, SMALL_SIZE, Sheet, TICK_SIZE};
 use crate::select::Request;
 use crate::{Figure, Style};
@@ -73,9 +73,7 @@ fn draw(record: &GateRecord, style: &Style, context: &Context) -> Result<Figure>
     let area = sheet.scene.page.inset([64.0, Sheet::HEADINGS_HEIGHT + 36.0, 20.0, 42.0]);
     sheet.headings(area.left, &record.title(context), &record.details());
     let scene = &mut sheet.scene;
-    scene.text(
-        Label::new(verdict(record.echo()), [area.left, 52.0], Align::Left, TICK_SIZE).fitted(area.width()),
-    );
+    scene.text(Label::new(record.verdict(), [area.left, 52.0], Align::Left, TICK_SIZE).fitted(area.width()));
     legend(scene, [area.left, 71.0]);
 
     // A lag that the transmitter spoilt can be of any size, so only the others set the scales.
@@ -172,21 +170,6 @@ fn series(
         let [x, y] = point(lag);
         marker.draw(scene, [x, y.clamp(axes.area.top, axes.area.bottom)], ink);
     }
-}
-
-fn verdict(echo: Option<&Echo>) -> String {
-    let Some(echo) = echo else {
-        return "FITACF 3 rejects this gate: it is too weak, or has too few good lags".into();
-    };
-    let with_error =
-        |value: f32, error: f32| format!("{} ± {}", number(value.into(), 1), number(error.into(), 1));
-    format!(
-        "FITACF 3: velocity {} m/s, width {} m/s, power {} dB{}",
-        with_error(echo.velocity_m_s, echo.velocity_error_m_s),
-        with_error(echo.width_m_s, echo.width_error_m_s),
-        with_error(echo.power_db, echo.power_error_db),
-        if echo.ground_flag == 1 { ", ground scatter" } else { "" },
-    )
 }
 
 fn legend(scene: &mut Scene, mut at: Point) {

@@ -4,6 +4,7 @@ use superdarn_core::records::{Echo, Fitacf, Rawacf};
 use superdarn_core::{Error, Moment, Result};
 use superdarn_processing::{Context, FitOptions};
 
+use crate::chart::ticks::number;
 use crate::select::nearest::Nearest;
 use crate::select::{Holdings, Request, check_embargo, radar_name, runs, times};
 
@@ -115,6 +116,22 @@ impl GateRecord {
         let sounding = &self.raw.sounding;
         let megahertz = f64::from(sounding.frequency_khz) / 1e3;
         format!("{} UT, {megahertz:.2} MHz, {} sequences averaged", sounding.time, sounding.averages)
+    }
+
+    /// What FITACF 3 makes of the gate.
+    pub fn verdict(&self) -> String {
+        let Some(echo) = self.echo() else {
+            return "FITACF 3 rejects this gate: it is too weak, or has too few good lags".into();
+        };
+        let with_error =
+            |value: f32, error: f32| format!("{} ± {}", number(value.into(), 1), number(error.into(), 1));
+        format!(
+            "FITACF 3: velocity {} m/s, width {} m/s, power {} dB{}",
+            with_error(echo.velocity_m_s, echo.velocity_error_m_s),
+            with_error(echo.width_m_s, echo.width_error_m_s),
+            with_error(echo.power_db, echo.power_error_db),
+            if echo.ground_flag == 1 { ", ground scatter" } else { "" },
+        )
     }
 
     pub fn check_embargo(&self, context: &Context) -> bool {

@@ -20,6 +20,7 @@ fn figures(style: &Style) -> Vec<Figure> {
     let patch = Some(Patch { points: vec![[70.0, 3.0, 1.0]], spacing_km: 50.0, label: "Density".into() });
     let mut figures = vec![
         acf([Ok(super::acf::record())], &AcfPlot { style: style(), ..Default::default() }, context),
+        spectrum([Ok(super::acf::record())], &SpectrumPlot { style: style(), ..Default::default() }, context),
         grid([Ok(map.grid.clone())], &GridPlot { style: style(), ..Default::default() }, context),
         crate::map([Ok(map.clone())], &MapPlot { style: style(), ..Default::default() }, context),
         crate::map(

@@ -13,6 +13,7 @@ use crate::colour::Rgb;
 mod acf;
 mod fan;
 mod files;
+mod images;
 mod layout;
 mod map;
 mod range_time;

@@ -38,6 +38,10 @@ fn each_kind_takes_its_options() {
             "acf sas.rawacf --beam 5 --gate 30 --time 18:01:15".into(),
             ["beam 5, gate 30", "18:01:17", "FITACF 3"],
         ),
+        (
+            "spectrum sas.rawacf --beam 5 --gate 30 --taper hamming".into(),
+            ["beam 5, gate 30", "(dB)", " m/s<"],
+        ),
     ] {
         let svg = svg(&desk, &line);
         expected.iter().for_each(|text| assert!(svg.contains(text), "{line}: no {text}"));

@@ -138,6 +138,9 @@ impl Series {
     fn draw(&self, map: &Map) -> Result<Figure> {
         let Self { options, context, .. } = self;
         context.check_interrupt()?;
+        if !map.mlt_h[2].is_finite() {
+            return Err(Error::field("mlt.av", format!("the map of {} has no local time", map.grid.start)));
+        }
         let aacgm = self.locator.aacgm(map.grid.start)?;
         let (mut sheet, cap) =
             vectors::page(Projection::magnetic(map.hemisphere, map.mlt_h[2]), self.view, &options.style);

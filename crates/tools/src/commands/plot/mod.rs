@@ -28,6 +28,8 @@ pub enum Plot {
     Map(Moving<settings::Map>),
     /// One gate of a rawacf file: its lags, which of them are rejected, and the fit
     Acf(Still<settings::Acf>),
+    /// The Doppler spectra of one rawacf record, and one gate's as a curve
+    Spectrum(Still<settings::Spectrum>),
 }
 
 /// A kind that has one figure.
@@ -77,6 +79,9 @@ impl Plot {
                 it.run(common, |data, context| plot::summary(data, &it.settings.options(), context))
             }
             Self::Acf(it) => it.run(common, |data, context| plot::acf(data, &it.settings.options(), context)),
+            Self::Spectrum(it) => {
+                it.run(common, |data, context| plot::spectrum(data, &it.settings.options(), context))
+            }
             Self::Fan(it) => {
                 let options = it.still.settings.options();
                 it.run(

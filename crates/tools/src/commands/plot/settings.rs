@@ -3,12 +3,13 @@
 use superdarn::Moment;
 use superdarn::plot::{
     AcfPlot, ColourMap, Coordinates, FanPlot, GridPlot, Ground, MapPlot, Parameter, RangeAxis, RangeTimePlot,
-    Style, SummaryPlot,
+    SpectrumPlot, Style, SummaryPlot,
 };
 
 use super::values::{
     parse_channel, parse_latitude_deg, parse_limits, parse_size_px, parse_step_kv, with_choices,
 };
+use crate::commands::analysis::spectrum;
 use crate::times::{Span, parse_moment};
 
 #[derive(clap::Args)]
@@ -99,6 +100,17 @@ pub struct Acf {
     /// The gate [default: the one with the clearest echo]
     #[arg(long, value_name = "N")]
     gate: Option<i16>,
+    #[command(flatten)]
+    look: Look,
+}
+
+#[derive(clap::Args)]
+pub struct Spectrum {
+    /// The time of the record: 10:05:30 or 2013-10-02T10:05:30 (UT) [default: an early, clear echo's]
+    #[arg(long, value_parser = parse_moment)]
+    time: Option<Moment>,
+    #[command(flatten)]
+    spectra: spectrum::Settings,
     #[command(flatten)]
     look: Look,
 }
@@ -202,6 +214,15 @@ impl Acf {
         let mut plot = AcfPlot::default();
         (plot.time, plot.beam, plot.channel) = (self.time.unwrap_or_default(), self.beam, self.channel);
         (plot.gate, plot.style) = (self.gate, self.look.style());
+        plot
+    }
+}
+
+impl Spectrum {
+    pub fn options(&self) -> SpectrumPlot {
+        let mut plot = SpectrumPlot::default();
+        (plot.time, plot.spectra, plot.style) =
+            (self.time.unwrap_or_default(), self.spectra.options(), self.look.style());
         plot
     }
 }
