@@ -71,7 +71,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("superdarn", type=Path)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("--runs", type=int, default=3, help="take the best of so many")
+    parser.add_argument("--runs", type=int, default=2, help="take the best of so many")
     arguments = parser.parse_args()
     superdarn, corpus = arguments.superdarn.resolve(), arguments.corpus
 
@@ -93,7 +93,7 @@ def main() -> None:
             ]
             # They take turns, so that a busy machine slows both alike.
             runs = [[cost(it) for it in commands] for _ in range(arguments.runs)]
-            ours, theirs = (Cost(*map(min, zip(*costs))) for costs in zip(*runs))
+            ours, theirs = (Cost(*map(min, zip(*costs, strict=True))) for costs in zip(*runs, strict=True))
             ratios.append(theirs.cpu_s / ours.cpu_s)
             print(
                 f"| `{kind}` | {data.stat().st_size / 1e6:.0f} | {ours.wall_s:.3f} "

@@ -4,7 +4,7 @@ import json
 import math
 import struct
 import sys
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from pathlib import Path
 
 from fontTools import subset  # type: ignore[import-untyped]
@@ -30,7 +30,7 @@ def read_arcs(source: str) -> list[list[Point]]:
     topology = json.loads(Path(source).read_text())
     (dx, dy), (x0, y0) = (topology["transform"][key] for key in ("scale", "translate"))
     return [
-        [(x0 + x * dx, y0 + y * dy) for x, y in zip(*(accumulate(steps) for steps in zip(*arc)))]
+        [(x0 + x * dx, y0 + y * dy) for x, y in accumulate(arc, lambda a, b: (a[0] + b[0], a[1] + b[1]))]
         for arc in topology["arcs"]
     ]
 
@@ -38,7 +38,7 @@ def read_arcs(source: str) -> list[list[Point]]:
 def shores(arc: list[Point]) -> list[list[Point]]:
     """The parts of an arc that are no cut along the date line or round the pole."""
     parts: list[list[Point]] = [[]]
-    for (last_lon, _), (lon, lat) in zip([(0.0, 0.0), *arc], arc):
+    for (last_lon, _), (lon, lat) in pairwise([(0.0, 0.0), *arc]):
         is_seam = min(abs(lon), abs(last_lon)) > 179.999 or abs(lon - last_lon) > 180
         is_wanted = LOWEST_LATITUDE_DEG < abs(lat) < 89
         if is_seam or not is_wanted:
@@ -59,7 +59,7 @@ def simplify(line: list[Point]) -> list[Point]:
     }
     is_island = line[0] == line[-1]
     points = list(flat) + list(flat)[:is_island]
-    if len(points) < 2 or is_island and LineString(points).length < SMALLEST_ISLAND_DEG:
+    if len(points) < 2 or (is_island and LineString(points).length < SMALLEST_ISLAND_DEG):
         return []
     return [flat[point] for point in LineString(points).simplify(TOLERANCE_DEG).coords]
 
