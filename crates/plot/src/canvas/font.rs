@@ -21,3 +21,10 @@ pub fn glyph(character: char) -> GlyphId {
 pub fn advance(glyph: GlyphId) -> f64 {
     f64::from(FACE.glyph_hor_advance(glyph).unwrap_or(0)) / f64::from(FACE.units_per_em())
 }
+
+/// The width of a character, in ems. Layouts ask for the same few very often.
+pub fn width(character: char) -> f64 {
+    static LATIN: LazyLock<[f64; 256]> =
+        LazyLock::new(|| std::array::from_fn(|code| advance(glyph((code as u8).into()))));
+    LATIN.get(character as usize).copied().unwrap_or_else(|| advance(glyph(character)))
+}

@@ -50,9 +50,9 @@ impl Label {
     pub fn fitted(mut self, width: f64) -> Self {
         self.size *= (width / self.width()).clamp(0.8, 1.0);
         if self.width() > width + 1e-6 {
-            let mut room = width / self.size - font::advance(font::glyph('…'));
+            let mut room = width / self.size - font::width('…');
             let fits = |&character: &char| {
-                room -= font::advance(font::glyph(character));
+                room -= font::width(character);
                 room >= 0.0
             };
             self.text = self.text.chars().take_while(fits).chain(['…']).collect();
@@ -61,7 +61,7 @@ impl Label {
     }
 
     pub fn width(&self) -> f64 {
-        self.size * self.text.chars().map(font::glyph).map(font::advance).sum::<f64>()
+        self.size * self.text.chars().map(font::width).sum::<f64>()
     }
 
     /// The smallest upright rectangle that holds it.

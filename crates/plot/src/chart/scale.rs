@@ -57,8 +57,14 @@ impl Scale {
             Rect { right: room.left + Self::BAR_WIDTH, ..room }.inset([0.0, TIP_HEIGHT, 0.0, bottom_tip]);
         let Rect { left, top, right, bottom } = area;
         let (upper, lower) = ([area.centre()[0], room.top], [area.centre()[0], room.bottom]);
-        scene.fill([vec![[left, top], upper, [right, top]]], Ink::solid(self.colour_of_step(STEPS - 1)));
-        scene.fill([vec![[left, bottom], lower, [right, bottom]]], Ink::solid(self.colour_of_step(0)));
+        scene.fill(
+            [vec![[left, top], upper, [right, top], area.centre()]],
+            Ink::solid(self.colour_of_step(STEPS - 1)),
+        );
+        scene.fill(
+            [vec![[left, bottom], lower, [right, bottom], area.centre()]],
+            Ink::solid(self.colour_of_step(0)),
+        );
         // Each step runs on to the top, so that no viewer shows the paper between two.
         for step in 0..STEPS {
             let rect = area.inset([0.0, 0.0, 0.0, area.height() * step as f64 / STEPS as f64]);

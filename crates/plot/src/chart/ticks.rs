@@ -57,7 +57,8 @@ impl Ticks {
         let days = || [round_step((least_s / DAY_S).max(1.0)) * DAY_S; 2];
         let mut steps = STEPS.iter().map(|step| step.map(f64::from));
         let [step_s, minor_s] = steps.find(|step| step[0] >= least_s).unwrap_or_else(days);
-        let has_days = multiples([start + 1.0, end - 1.0], DAY_S).next().is_some();
+        let margin_s = (end - start) / 500.0;
+        let has_days = multiples([start + margin_s, end - margin_s], DAY_S).next().is_some();
         let label = |unix_s: f64| {
             let Timestamp { year, month, day, hour, minute, second, .. } =
                 Time::from_unix_s(unix_s).timestamp();

@@ -43,7 +43,7 @@ fn draw_the_images_of_the_docs() -> superdarn_core::Result<()> {
     let style = style("Simulated data: Saskatoon, beam 7", [1216, 608]);
     let options = RangeTimePlot {
         axis: RangeAxis::MagneticLatitude,
-        axis_limits: Some([62.0, 86.0]),
+        axis_limits: Some([65.0, 82.0]),
         style,
         ..Default::default()
     };

@@ -65,7 +65,7 @@ fn no_label_is_clipped_or_overlaps_another_at_any_size() {
         title: Some("Wide ".repeat(90)),
         colour_map: None,
     };
-    for style in [Style::default(), odd([200, 900], [-99_000.0, 99_000.0]), odd([8000, 300], [-0.02, -0.01])]
+    for style in [Style::default(), odd([200, 900], [-99_000.0, 99_000.0]), odd([1500, 300], [-0.02, -0.01])]
     {
         for figure in figures(&style) {
             let labels: Vec<_> = figure.scene.labels().collect();

@@ -40,11 +40,15 @@ pub fn draw(scene: &mut Scene, map: &Map, step_kv: f64, dial_nt: f64) {
     if let Some(model) = &map.model {
         let name = Some(model.name.to_string()).filter(|name| !name.is_empty()).unwrap_or("unnamed".into());
         scene.text(note(&format!("Model {name}, order {}", map.order), 1.0).fitted(190.0));
+        // RST pads the numbers, and writes "Null" for a driver that the model does not have.
         let closed_up = |bin: &Text| Vec::from_iter(bin.to_string().split_whitespace()).join(" ");
         let bins = [&model.clock_angle, &model.level, &model.tilt].map(closed_up);
         scene.text(
-            note(&Vec::from_iter(bins.into_iter().filter(|bin| !bin.is_empty())).join(", "), 0.0)
-                .fitted(230.0),
+            note(
+                &Vec::from_iter(bins.into_iter().filter(|bin| !matches!(&**bin, "" | "Null"))).join(", "),
+                0.0,
+            )
+            .fitted(230.0),
         );
     }
     if !map.boundary.is_empty() {
