@@ -42,8 +42,9 @@ def test_each_table_is_the_commands(
     ours, theirs = function(data, **options), pd.read_parquet(tmp_path / "table.parquet")
     assert len(ours) > 1
     assert list(ours) == list(theirs)
-    for name in ours:
-        np.testing.assert_array_equal(ours[name].values, theirs[name].values, name)
+    for name in theirs.select_dtypes("datetimetz"):
+        theirs[name] = theirs[name].dt.tz_convert(None)
+    pd.testing.assert_frame_equal(ours, theirs, check_exact=True)
 
 
 def test_compare_tells_two_results_of_one_file_apart(rawacf: Path, fitacf: sd.Data) -> None:
