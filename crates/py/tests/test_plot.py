@@ -24,6 +24,7 @@ from support import superdarn
         (sd.plot.grid, "grid", {}, "grid"),
         (sd.plot.convection_map, "maps", {"timestamp": "2018-04-11T18:04:00"}, "map --time 18:04"),
         (sd.plot.acf, "rawacf", {"gate": 20}, "acf --gate 20"),
+        (sd.plot.spectrum, "rawacf", {"taper": "hamming"}, "spectrum --taper hamming"),
     ],
 )
 def test_each_figure_is_the_commands(

@@ -16,7 +16,18 @@ from ._options import AnyPath, Option, documented
 from ._parts import as_output
 from .errors import KindError
 
-__all__ = ["Figure", "acf", "animate", "convection_map", "fan", "grid", "range_time", "summary", "trace"]
+__all__ = [
+    "Figure",
+    "acf",
+    "animate",
+    "convection_map",
+    "fan",
+    "grid",
+    "range_time",
+    "spectrum",
+    "summary",
+    "trace",
+]
 
 _ANIMATIONS = {"fitacf": "animate fan", "grid": "animate grid", "map": "animate map"}
 
@@ -88,6 +99,12 @@ def convection_map(maps: Source, timestamp: datetime | str | None = None, **opti
 def acf(rawacf: Source, timestamp: datetime | str | None = None, **options: Option) -> Figure:
     """One gate's lags, which of them are rejected, and the fit."""
     return Figure(load(rawacf), "plot acf", options | {"timestamp": timestamp})
+
+
+@documented("plot spectrum")
+def spectrum(rawacf: Source, timestamp: datetime | str | None = None, **options: Option) -> Figure:
+    """The Doppler spectra of one record."""
+    return Figure(load(rawacf), "plot spectrum", options | {"timestamp": timestamp})
 
 
 @documented("trace")
