@@ -49,8 +49,8 @@ pub enum ErrorKind {
     WrongKind { expected: Kind, found: Kind },
     /// No hardware file has this station number.
     #[error(
-        "station {station} is unknown; put its hardware file in superdarn/hdw/ of a tables folder, \
-         and name that folder with --tables or SUPERDARN_TABLES"
+        "station {station} is unknown; supply its hardware file with `superdarn tables install hdw.dat.CODE`, \
+         or in superdarn/hdw/ of a folder named by --tables or SUPERDARN_TABLES"
     )]
     #[non_exhaustive]
     UnknownStation { station: i16 },
@@ -59,7 +59,10 @@ pub enum ErrorKind {
     #[non_exhaustive]
     OutsideTable { time: Time, table: String, covers: String },
     /// A table that is not built in was not found.
-    #[error("{table} was not found; name a copy of RST's tables folder with --tables or SUPERDARN_TABLES")]
+    #[error(
+        "{table} was not found; run `superdarn tables fetch`, or name a copy of RST's tables folder with \
+         --tables or SUPERDARN_TABLES"
+    )]
     #[non_exhaustive]
     MissingTable { table: String },
     /// A GPU could not be opened or used.

@@ -7,8 +7,7 @@
 
 use core::f64::consts::LN_10;
 
-pub use crate::fitting::{FITTED, GROUND, GateFit};
-use crate::fitting::{Gate, Gates, Geometry, Interferometer, LaneFits, Memory, Period, quiet_power};
+use crate::fitting::{Gate, GateFit, Gates, Geometry, Interferometer, LaneFits, Memory, Period, quiet_power};
 use crate::lanes::{Divisor, Lanes};
 use crate::math;
 

@@ -4,7 +4,7 @@ use core::mem::MaybeUninit;
 
 use super::{Input, Output, thread};
 use crate::Span;
-use crate::fitacf3::GateFit;
+use crate::fitting::GateFit;
 use crate::grid::{
     Beam, Cell, CellMean, Cells, Filter, FittedRow, GPU_SLOTS, Interval, Limits, Median, Member, Method,
     Neighbour, Probe, Sample, Slot, Support,

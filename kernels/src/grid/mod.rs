@@ -4,7 +4,7 @@
 //! which rows are neighbours and which gates lie in each cell.
 
 use crate::Span;
-use crate::fitacf3::{FITTED, GROUND, GateFit};
+use crate::fitting::{FITTED, GROUND, GateFit};
 
 mod cell;
 mod filter;

@@ -11,7 +11,6 @@ use superdarn_core::{Error, Network, Radar, Result};
 use crate::text;
 
 mod built_in;
-mod dipole;
 mod geomagnetic;
 mod hardware;
 mod inventory;

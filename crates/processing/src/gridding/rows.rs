@@ -10,7 +10,7 @@ use superdarn_core::records::{Fitacf, Sounding};
 use superdarn_core::timing::Stage;
 use superdarn_core::{Error, Result, Time};
 use superdarn_kernels::Span;
-use superdarn_kernels::fitacf3::GateFit;
+use superdarn_kernels::fitting::GateFit;
 use superdarn_kernels::grid::{Limits, Sample};
 
 use super::{Removal, Tally};
