@@ -1,4 +1,4 @@
-//! Holds the release binary to a corpus of RST's output.
+//! Holds the binary to a corpus of RST's output.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -19,6 +19,9 @@ pub struct Args {
     /// Run only this group, or the cases whose output's name starts so.
     #[arg(long)]
     only: Option<String>,
+    /// Use the tests' build, which checks overflows and assertions, in place of a release build.
+    #[arg(long)]
+    dev: bool,
 }
 
 /// Runs the cases, or says that there are none to run.
@@ -27,7 +30,7 @@ pub fn run(args: &Args) -> Result<()> {
         println!("Validation was skipped: {}.", corpus::ABSENT);
         return Ok(());
     };
-    let programs = Programs::build(&[])?;
+    let programs = if args.dev { Programs::as_tested()? } else { Programs::build(&[])? };
     let mut parity = Command::new(programs.parity);
     parity.arg("cases").args([corpus, programs.superdarn]).args(["--device", &args.device]);
     process::run(parity.args(args.only.iter().map(|only| format!("--only={only}"))))

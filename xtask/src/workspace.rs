@@ -1,4 +1,4 @@
-//! The workspace's folders, and its release programs.
+//! The workspace's folders, and its programs.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -30,14 +30,14 @@ pub fn cargo() -> Command {
     cargo
 }
 
-/// The release builds of the command, and of the program that compares its output with RST's.
+/// The command, and the program that compares its output with RST's.
 pub struct Programs {
     pub superdarn: PathBuf,
     pub parity: PathBuf,
 }
 
 impl Programs {
-    /// Builds both at once, so that they share their dependencies, with any `examples`.
+    /// Builds both for release at once, so that they share their dependencies, with any `examples`.
     pub fn build(examples: &[&str]) -> Result<Self> {
         let mut cargo = cargo();
         cargo.args([
@@ -49,6 +49,13 @@ impl Programs {
         ]);
         process::run(cargo.args(examples.iter().map(|name| format!("--example={name}"))))?;
         Ok(Self { superdarn: Self::path("superdarn"), parity: Self::path("parity") })
+    }
+
+    /// The builds that `cargo test --workspace` makes, which cost nothing after it.
+    pub fn as_tested() -> Result<Self> {
+        process::run(cargo().args(["build", "--workspace", "--bins", "--tests"]))?;
+        let path = |name| target().join("debug").join(name).with_extension(env::consts::EXE_EXTENSION);
+        Ok(Self { superdarn: path("superdarn"), parity: path("parity") })
     }
 
     /// Where the release program called `name` is built.
