@@ -111,3 +111,19 @@ fn snd_keeps_its_part_of_a_fit_and_is_not_taken_for_fitacf() {
     let error = reader::<Fitacf>(bytes).next().unwrap().unwrap_err();
     assert!(error.to_string().ends_with("expected fitacf records, found snd"), "{error}");
 }
+
+#[test]
+fn a_field_that_is_given_twice_is_kept_once_unless_it_contradicts_itself() {
+    let fit = fit(rawacfs(&simulation(1), SASKATOON)).remove(0);
+    let repeating = |beam| {
+        let mut fit = fit.clone();
+        fit.extra.push(Field::new("bmnum", [], Values::I16(vec![beam])));
+        reader::<Fitacf>(&encode(&[fit])).next().unwrap()
+    };
+    assert_eq!(repeating(fit.sounding.beam).unwrap().extra, []);
+    let error = repeating(fit.sounding.beam + 1).unwrap_err();
+    assert!(
+        error.is_damage() && error.to_string().contains("`bmnum`: it has two different values"),
+        "{error}"
+    );
+}

@@ -263,16 +263,23 @@ impl<'a> Fields<'a> {
         Error::field(name, if self.has(name) { "it has the wrong type" } else { "it is missing" })
     }
 
-    /// Replaces `fields` with those that have not been taken.
-    pub fn take_rest(&self, fields: &mut Vec<Field>) {
+    /// Replaces `fields` with those that have not been taken. A repeat of one that was taken is dropped,
+    /// and is an error if it contradicts it.
+    pub fn take_rest(&self, fields: &mut Vec<Field>) -> Result<()> {
         fields.clear();
-        fields.extend(self.entries.iter().filter(|entry| !entry.taken).map(|entry| {
-            let values = decode_values(entry.code, self.slice(entry.values, entry.end));
-            Field::new(
-                self.slice(entry.name, entry.name_end),
-                shape(self.axes(entry)).collect::<Vec<_>>(),
-                values,
-            )
-        }));
+        for entry in self.entries.iter().filter(|entry| !entry.taken) {
+            let name = self.slice(entry.name, entry.name_end);
+            match self.entries.iter().find(|own| own.taken && self.slice(own.name, own.name_end) == name) {
+                Some(own) if self.slice(own.name, own.end) == self.slice(entry.name, entry.end) => {}
+                Some(_) => {
+                    return Err(Error::field(name.escape_ascii().to_string(), "it has two different values"));
+                }
+                None => {
+                    let values = decode_values(entry.code, self.slice(entry.values, entry.end));
+                    fields.push(Field::new(name, shape(self.axes(entry)).collect::<Vec<_>>(), values));
+                }
+            }
+        }
+        Ok(())
     }
 }

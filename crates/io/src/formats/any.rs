@@ -14,8 +14,7 @@ impl Format for Untyped {
     const KIND: Option<Kind> = None;
 
     fn decode(&mut self, fields: &mut Fields<'_>) -> Result<()> {
-        fields.take_rest(&mut self.0);
-        Ok(())
+        fields.take_rest(&mut self.0)
     }
 
     fn encode(&self, out: &mut Encoder<'_>) -> Result<()> {

@@ -92,7 +92,7 @@ impl Format for Fitacf {
         self.echoes.iter_mut().for_each(|echo| echo.quality_flag = 1);
         echoes::read(&mut self.echoes, fields)?;
         read_interferometer(self, fields)?;
-        fields.take_rest(&mut self.extra);
+        fields.take_rest(&mut self.extra)?;
 
         let gates = self.lag0_power_db.len().max(self.sounding.gates.max(0) as usize);
         match self.echoes.iter().find(|echo| echo.gate as usize >= gates) {

@@ -57,8 +57,7 @@ impl Format for Grid {
     fn decode(&mut self, fields: &mut Fields<'_>) -> Result<()> {
         read_span(self, fields)?;
         read_arrays(self, fields)?;
-        fields.take_rest(&mut self.extra);
-        Ok(())
+        fields.take_rest(&mut self.extra)
     }
 
     fn encode(&self, out: &mut Encoder<'_>) -> Result<()> {

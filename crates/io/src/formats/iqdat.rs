@@ -50,8 +50,7 @@ impl Format for Iqdat {
         if !read_array(fields, "data", &mut self.values) && count > 0 {
             return Err(fields.missing("data"));
         }
-        fields.take_rest(&mut self.extra);
-        Ok(())
+        fields.take_rest(&mut self.extra)
     }
 
     fn encode(&self, out: &mut Encoder<'_>) -> Result<()> {

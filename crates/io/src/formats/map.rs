@@ -89,8 +89,7 @@ impl Format for Map {
         model_vectors::read(&mut self.model_vectors, fields)?;
         blank_rows::<f32, _>(fields, "boundary.mlat", &mut self.boundary);
         boundary::read(&mut self.boundary, fields)?;
-        fields.take_rest(&mut self.grid.extra);
-        Ok(())
+        fields.take_rest(&mut self.grid.extra)
     }
 
     fn encode(&self, out: &mut Encoder<'_>) -> Result<()> {

@@ -27,7 +27,7 @@ impl Format for Rawacf {
         let shape = shape(self);
         read_products(fields, "acfd", shape, &mut self.acf)?;
         read_products(fields, "xcfd", shape, &mut self.xcf)?;
-        fields.take_rest(&mut self.extra);
+        fields.take_rest(&mut self.extra)?;
         self.check()
     }
 

@@ -74,7 +74,7 @@ impl Format for Snd {
         echoes::read(&mut self.echoes, fields)?;
         self.phases = vec![CrossPhase::default(); if fields.has("phi0") { self.echoes.len() } else { 0 }];
         phases::read(&mut self.phases, fields)?;
-        fields.take_rest(&mut self.extra);
+        fields.take_rest(&mut self.extra)?;
         let gates = self.sounding.gates;
         match self.echoes.iter().find(|echo| !(0..gates).contains(&echo.gate)) {
             Some(echo) => {
