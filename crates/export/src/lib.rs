@@ -53,8 +53,7 @@ pub fn to_file(
     // The system's temporary folder may be small, or in memory. But a device has no folder of its own.
     let is_device = path.exists() && !path.is_file();
     let folder = if is_device { std::env::temp_dir() } else { path.with_file_name(".") };
-    let rows = write(&mut tables.into_iter(), &mut draft, format, &folder, options);
-    let rows = rows.map_err(|error| error.in_file(path))?;
+    let rows = write_named(tables, &mut draft, path, format, &folder, options)?;
     draft.commit().map_err(blame)?;
     Ok(rows)
 }
@@ -71,8 +70,22 @@ pub fn to_writer(
     options: &ExportOptions,
 ) -> Result<u64> {
     let format = options.format.unwrap_or(Format::Csv);
-    write(&mut tables.into_iter(), &mut output, format, &std::env::temp_dir(), options)
-        .map_err(|error| error.in_file(name))
+    write_named(tables, &mut output, name.as_ref(), format, &std::env::temp_dir(), options)
+}
+
+/// Names the output in every error but those that come with the tables.
+fn write_named(
+    tables: impl IntoIterator<Item = Result<Table>>,
+    output: &mut (dyn Write + Send),
+    name: &Path,
+    format: Format,
+    scratch_folder: &Path,
+    options: &ExportOptions,
+) -> Result<u64> {
+    let mut has_input_failed = false;
+    let mut tables = tables.into_iter().inspect(|table| has_input_failed |= table.is_err());
+    let rows = write(&mut tables, output, format, scratch_folder, options);
+    rows.map_err(|error| if has_input_failed { error } else { error.in_file(name) })
 }
 
 fn write(

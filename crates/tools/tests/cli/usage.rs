@@ -11,7 +11,7 @@ fn wrong_usage_is_status_2_and_names_the_mistake() {
         ("rst make_grid -tl", "expected SECONDS after -tl"),
         ("rst make_grid -i 0 sas.fitacf", "expected 1 to 86400 seconds"),
         ("rst map_addimf -d -00:30", "expected HH:MM"),
-        ("rst make_fit sas.rawacf", "name the algorithm"),
+        ("rst make_fit sas.rawacf", "name one algorithm"),
         ("rst make_fit -fitacf3 sas.rawacf sas.rawacf", "expected one file, found 2"),
         ("rst map_plot -png", "the tool map_plot is not built"),
         ("fit sas.rawacf -o ./sas.rawacf", "is an input"),

@@ -50,11 +50,7 @@ fn write(
     inputs: &[PathBuf],
     common: &Common,
 ) -> anyhow::Result<()> {
-    // The exporter would blame its own file for an error that names none.
-    let mut failure = None;
-    let tables = tables.map(|table| table.map_err(|error| Error::invalid(failure.insert(error))));
-    let written = files::export(tables, output, inputs, Default::default(), common);
-    failure.map_or(written.map(drop), |error| Err(error.into()))
+    files::export(tables, output, inputs, Default::default(), common).map(drop)
 }
 
 /// One table, which is made when it is asked for.
