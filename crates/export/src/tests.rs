@@ -89,6 +89,8 @@ fn a_failure_leaves_the_old_file_and_nothing_else() {
         let error = to_file(tables().into_iter().chain([other]), &path, &Default::default()).unwrap_err();
         assert!(error.to_string().contains("cannot be joined"), "{error}");
         assert!(to_file([], &path, &Default::default()).is_err());
+        let failing = tables().into_iter().chain([Err(superdarn_core::Error::invalid("no such gate"))]);
+        assert_eq!(to_file(failing, &path, &Default::default()).unwrap_err().to_string(), "no such gate");
         assert_eq!(
             (fs::read(path).unwrap(), fs::read_dir(&folder).unwrap().count()),
             (b"old".into(), index + 1)
