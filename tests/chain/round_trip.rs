@@ -118,7 +118,7 @@ fn a_field_that_is_given_twice_is_kept_once_unless_it_contradicts_itself() {
     let repeating = |beam| {
         let mut fit = fit.clone();
         fit.extra.push(Field::new("bmnum", [], Values::I16(vec![beam])));
-        reader::<Fitacf>(&encode(&[fit])).next().unwrap()
+        reader::<Fitacf>(encode(&[fit])).next().unwrap()
     };
     assert_eq!(repeating(fit.sounding.beam).unwrap().extra, []);
     let error = repeating(fit.sounding.beam + 1).unwrap_err();
