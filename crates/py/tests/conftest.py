@@ -7,6 +7,10 @@ import pytest
 import superdarn_gpu as sd
 
 
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("filterwarnings", "error::superdarn_gpu.DamageWarning")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _no_settings_of_the_machine(tmp_path_factory: pytest.TempPathFactory) -> Iterator[None]:
     with pytest.MonkeyPatch.context() as patch:
