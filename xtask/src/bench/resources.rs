@@ -50,6 +50,8 @@ pub fn threads(bench: &Bench) -> Result<()> {
 }
 
 pub fn memory(bench: &Bench) -> Result<()> {
+    // The corpus's IMF file covers only one of the days.
+    const RUN: &str = r#""$SUPERDARN" run "$IN" --bz=-4 -o out"#;
     let (cores, inputs) = (bench.two_cores()?, &bench.inputs);
     let works = [
         ("`fit`, one compressed file".to_owned(), FIT, inputs.compressed(1)?),
