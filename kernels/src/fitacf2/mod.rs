@@ -114,7 +114,7 @@ impl<'a> AsRef<Period<'a>> for Fit<'a> {
 
 impl<'a> Fit<'a> {
     /// Estimates the noise. `acf` gives a gate's lag products, and `large_lags` at least those of its
-    /// first lags whose squared size reaches a limit, as [`sieve::large_lags`] does.
+    /// first clear lags whose squared size reaches a limit, as [`sieve::large_lags`] does.
     #[inline(always)]
     pub fn new<'b>(
         sounding: Sounding,

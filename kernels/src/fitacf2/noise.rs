@@ -54,10 +54,11 @@ pub(super) fn floor<'a>(
                 continue;
             }
             let (size, is_heard) = (Lanes::sqrt(square), period.mode.is_listening(gate, index));
-            if is_heard
-                && !(size < least || size > most || is_drowned(lag.pulses[0]) || is_drowned(lag.pulses[1]))
-            {
-                (count, sum, squares) = (count + 1.0, sum + size, squares + size * size);
+            if is_heard && !is_drowned(lag.pulses[0]) && !is_drowned(lag.pulses[1]) {
+                // This test is a toss-up, so it masks and does not branch.
+                let mask = u64::from((size < least) | (size > most)).wrapping_sub(1);
+                let [one, size] = [1.0, size].map(|value: f64| f64::from_bits(value.to_bits() & mask));
+                (count, sum, squares) = (count + one, sum + size, squares + size * size);
             }
         }
     }

@@ -45,8 +45,8 @@ fn whole<T: FromStr>(cell: &str, what: &str) -> Result<T> {
 
 fn add_line(radar: &mut Radar, cells: &[&str]) -> Result<()> {
     // Titles, headings and a spreadsheet's empty rows. A line with a mistake in it still has its numbers.
-    let numbers = cells.iter().filter(|cell| is_number(cell)).count();
-    if numbers < COLUMNS / 2 && !cells.first().is_some_and(|cell| is_number(cell)) {
+    let numbers = || cells.iter().filter(|cell| is_number(cell)).count();
+    if !cells.first().is_some_and(|cell| is_number(cell)) && numbers() < COLUMNS / 2 {
         return Ok(());
     }
     let (station, site) = parse_line(cells)?;

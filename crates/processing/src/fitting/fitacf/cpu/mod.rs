@@ -92,7 +92,7 @@ impl Task for Two<'_> {
                 period,
                 acf,
                 #[inline(always)]
-                |gate, limit| large_lags(sieve.squares(rows[gate]), limit),
+                |gate, limit| large_lags(sieve.squares(rows[gate]), limit) & sieve.clear_lags[gate],
             );
             record.sky_noise = narrow(fit.noise);
             for powers in batch.lag0_power::<L>(index) {
