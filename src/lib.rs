@@ -35,16 +35,45 @@
 //! # Ok::<(), superdarn::Error>(())
 //! ```
 //!
-//! GPUs need the `cuda` feature; see [`device`]. Figures need the `plot` feature.
+//! | Feature | Adds |
+//! |---|---|
+//! | `cuda` | GPUs, as [`device`]s |
+//! | `export` | The module `export`: CSV, Parquet and netCDF files |
+//! | `plot` | The module `plot`: figures |
+//!
+//! What these pages show is the API, and later releases keep it. The crates behind it, and items that are
+//! hidden from these pages, may change. Options and records may gain fields, so start from a `default()`.
 
-pub use superdarn_algorithms as algorithms;
+#[doc(inline)]
 pub use superdarn_analysis as analysis;
 pub use superdarn_core::{Error, ErrorKind, Result};
 pub use superdarn_core::{Hemisphere, Moment, Network, Radar, Site, Time, Timestamp, Window};
-pub use superdarn_core::{device, records, tables, timing};
+pub use superdarn_core::{device, records};
 #[cfg(feature = "export")]
+#[doc(inline)]
 pub use superdarn_export as export;
-pub use superdarn_io as io;
 #[cfg(feature = "plot")]
+#[doc(inline)]
 pub use superdarn_plot as plot;
-pub use superdarn_processing::*;
+pub use superdarn_processing::{AcfOptions, DcOffset, SampleLayout, Stride, acf};
+pub use superdarn_processing::{Algorithm, ElevationFormula, FitOptions, fit};
+pub use superdarn_processing::{Channel, Coordinates, HeightModel, Interpolation, MedianFilter, Scatter};
+pub use superdarn_processing::{Context, Damage, Simulation, Warning};
+pub use superdarn_processing::{GridOptions, Grids, Removal, Tally, combine, grid};
+pub use superdarn_processing::{MapOptions, map};
+pub use superdarn_processing::{Output, Pipeline, Progress, RunOptions, RunSummary, Shard};
+pub use superdarn_processing::{filters, location, mapping};
+
+/// Files: DMAP records and their legacy forms, live feeds, tables and solar-wind text.
+///
+/// Every format shares one [`Reader`](io::Reader) and one [`Writer`](io::Writer).
+pub mod io {
+    pub use superdarn_io::{AnyRecord, Reader, Record, Untyped, Verified, Writer, decompress, feed};
+    pub use superdarn_io::{BoundarySample, DelaySample, ImfSample, read_boundaries, read_delays, read_imf};
+    pub use superdarn_io::{Mode, Summary, TableInUse, TableSource, Tables};
+}
+
+/// Signals, statistics and solvers, on plain numbers and arrays.
+pub mod algorithms {
+    pub use superdarn_algorithms::{advection, laplace, levenberg_marquardt, signal, statistics};
+}

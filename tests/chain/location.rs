@@ -2,13 +2,12 @@
 
 use std::sync::LazyLock;
 
-use superdarn::algorithms::aacgm::Magnetic;
-use superdarn::location::{ColumnValues, Content, Locator, Mesh, Point, Table, TableOptions};
+use superdarn::location::{
+    ColumnValues, Content, Locator, Magnetic, Mesh, Point, Table, TableOptions, cell_around,
+};
 use superdarn::mapping::{ImfSource, MapField};
 use superdarn::records::{Fitacf, Grid, Imf, Map, Snd, Sounding};
-use superdarn::{
-    Context, GridOptions, HeightModel, MapOptions, MedianFilter, Pipeline, Result, Timestamp, cell_around,
-};
+use superdarn::{Context, GridOptions, HeightModel, MapOptions, MedianFilter, Pipeline, Result, Timestamp};
 
 use crate::support::*;
 

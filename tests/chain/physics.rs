@@ -1,6 +1,6 @@
 //! The chain recovers the potential that the radars were shown.
 
-use superdarn::algorithms::aacgm::Magnetic;
+use superdarn::location::Magnetic;
 use superdarn::mapping::{ImfSource, MapField};
 use superdarn::records::{Imf, Map};
 use superdarn::{Context, Hemisphere, MapOptions, Simulation};

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
 use superdarn::location::Locator;
+use superdarn::location::cell_size_deg;
 use superdarn::mapping::ImfSource;
 use superdarn::records::{Echo, Fitacf, Grid, Imf, Vector};
-use superdarn::{Context, GridOptions, Interpolation, MapOptions, MedianFilter, cell_size_deg};
+use superdarn::{Context, GridOptions, Interpolation, MapOptions, MedianFilter};
 
 use crate::support::*;
 

@@ -44,6 +44,7 @@ impl Aacgm {
     ///
     /// # Errors
     /// An epoch on either side of `time` is missing or cannot be read.
+    #[doc(hidden)]
     pub fn at(time: Time, epoch: impl Fn(i16) -> Result<Arc<AacgmEpoch>>) -> Result<Self> {
         let load = |year| {
             epoch(year).map_err(|error| match error.kind() {
@@ -91,6 +92,7 @@ impl Aacgm {
     }
 
     /// [`to_geodetic`](Self::to_geodetic) for many lines. Every instruction set gives the same bits.
+    #[doc(hidden)]
     pub fn all_to_geodetic(&self, lines: &[Magnetic], height_km: f64, isa: Isa) -> Vec<Option<Geodetic>> {
         let angles = |line: &Magnetic| {
             // The expansion is in the latitude at which a dipole's field line would cross this height.

@@ -36,6 +36,7 @@ pub struct Geocentric {
 
 impl Geodetic {
     /// The same place, from the Earth's centre.
+    #[doc(hidden)]
     pub fn to_geocentric(self) -> Geocentric {
         let (a2, b2) = (EQUATORIAL_RADIUS_KM * EQUATORIAL_RADIUS_KM, POLAR_RADIUS_KM * POLAR_RADIUS_KM);
         let (sin, cos) = ((90.0 - self.lat_deg) * DEGREE).sin_cos();

@@ -1,7 +1,7 @@
 //! Non-linear least squares for a few parameters within bounds, by Levenberg and Marquardt's method.
 //!
-//! The steps are those of MPFIT, to within rounding. [`minimize`] solves one problem. To solve many
-//! at once, in SIMD lanes or on a GPU as LMFIT2 does, drive a [`Search`] directly.
+//! The steps are those of MPFIT, to within rounding. [`minimize`] solves one problem; LMFIT2 takes
+//! the same steps for many at once, in SIMD lanes or on a GPU.
 //!
 //! ```
 //! use superdarn_algorithms::levenberg_marquardt::{Bounds, Tolerances, minimize};
@@ -20,7 +20,8 @@
 //! assert!(minimum.errors()[0] < 0.1);
 //! ```
 
-pub use superdarn_kernels::levenberg_marquardt::{Bounds, Minimum, Normal, Search, Tolerances};
+pub use superdarn_kernels::levenberg_marquardt::{Bounds, Minimum, Tolerances};
+use superdarn_kernels::levenberg_marquardt::{Normal, Search};
 
 /// Searches from `start`, or from the nearest point within the bounds, for a local minimum of chi-squared.
 ///

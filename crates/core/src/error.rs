@@ -90,16 +90,19 @@ impl Error {
     }
 
     /// Records of the wrong kind.
+    #[doc(hidden)]
     pub fn wrong_kind(expected: Kind, found: Kind) -> Self {
         ErrorKind::WrongKind { expected, found }.into()
     }
 
     /// A time that a table does not reach.
+    #[doc(hidden)]
     pub fn outside_table(time: Time, table: impl Into<String>, covers: impl Into<String>) -> Self {
         ErrorKind::OutsideTable { time, table: table.into(), covers: covers.into() }.into()
     }
 
     /// A table that was not found.
+    #[doc(hidden)]
     pub fn missing_table(table: impl Into<String>) -> Self {
         ErrorKind::MissingTable { table: table.into() }.into()
     }
@@ -139,6 +142,7 @@ impl Error {
     /// Marks this as the reason why nothing in its file could be used. It is then no longer
     /// [damage](Self::is_damage) to be passed over.
     #[must_use]
+    #[doc(hidden)]
     pub fn for_whole_file(mut self) -> Self {
         self.0.is_final = true;
         self

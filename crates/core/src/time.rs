@@ -86,6 +86,7 @@ impl Time {
     }
 
     /// The time as C's `asctime` spells it, which is how records say when they were made.
+    #[doc(hidden)]
     pub fn to_asctime(self) -> String {
         self.civil().format("%a %b %e %T %Y").to_string()
     }

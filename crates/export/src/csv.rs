@@ -7,6 +7,7 @@ use superdarn_core::{Result, Time, Timestamp};
 use superdarn_processing::location::{ColumnValues, Table};
 
 use crate::source::Source;
+use crate::unknown_type;
 
 /// The text of a fine mesh is some tens of megabytes.
 const TABLES_IN_FLIGHT: usize = 8;
@@ -50,6 +51,7 @@ fn lines(table: &Table) -> io::Result<Vec<u8>> {
                 // A spreadsheet would take `-inf` for a formula.
                 ColumnValues::F32(_) | ColumnValues::F64(_) => {}
                 ColumnValues::Text(texts) => put_text(&texts[row], &mut out),
+                _ => unknown_type(),
             }
             out.push(b',');
         }

@@ -104,3 +104,8 @@ fn write(
     output.flush()?;
     Ok(source.rows)
 }
+
+/// `ColumnValues` is open to additions, and every format must learn each one.
+fn unknown_type() -> ! {
+    unreachable!("a column is of a type that this format does not write")
+}

@@ -14,6 +14,7 @@ use superdarn_core::{Error, Result};
 use superdarn_processing::location::{Column, ColumnValues, Table};
 
 use crate::source::Source;
+use crate::unknown_type;
 
 /// A row group is held in memory until it has this many rows, which take about 25 MB.
 const GROUP_ROWS: usize = 1 << 18;
@@ -68,6 +69,7 @@ fn field(column: &Column) -> Result<Arc<Type>, ParquetError> {
         ColumnValues::F32(_) => (Physical::FLOAT, None),
         ColumnValues::F64(_) => (Physical::DOUBLE, None),
         ColumnValues::Text(_) => (Physical::BYTE_ARRAY, Some(LogicalType::String)),
+        _ => unknown_type(),
     };
     let field = Type::primitive_type_builder(column.name, physical);
     field.with_repetition(Repetition::REQUIRED).with_logical_type(logical).build().map(Arc::new)
@@ -103,5 +105,6 @@ fn write_values(
             let texts: Vec<ByteArray> = texts.iter().map(|text| text.as_str().into()).collect();
             chunk.typed::<ByteArrayType>().write_batch(&texts, None, None)
         }
+        _ => unknown_type(),
     }
 }

@@ -34,9 +34,9 @@ mod writer;
 
 pub use compression::decompress;
 pub use formats::{AnyRecord, Record, Untyped, Verified};
-pub use imf::*;
+pub use imf::{BoundarySample, DelaySample, ImfSample, read_boundaries, read_delays, read_imf};
 pub use reader::{Batch, Reader};
 pub use summary::{Mode, Summary};
-pub use tables::*;
+pub use tables::{Calibration, TableInUse, TableSource, Tables};
 pub use text::read as read_text;
 pub use writer::{Draft, Encoded, Writer};

@@ -69,18 +69,21 @@ impl<T: Record> Reader<T> {
     }
 
     /// As [`read_into`](Self::read_into), and gives an error from `check` the record's place.
+    #[doc(hidden)]
     pub fn read_checked(&mut self, record: &mut T, check: impl FnOnce(&T) -> Result<()>) -> Result<bool> {
         let Some(batch) = self.next_batch().transpose()? else { return Ok(false) };
         self.batch.insert(batch).read_checked(record, check)
     }
 
     /// The rest of the records in batches, still to be decoded, so that other threads can do that.
+    #[doc(hidden)]
     pub fn into_batches(mut self) -> impl Iterator<Item = Result<Batch<T>>> + Send {
         std::iter::from_fn(move || self.next_batch())
     }
 
     /// Makes batches of about this many bytes. The default suits a CPU core's cache.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_batch_bytes(mut self, bytes: usize) -> Self {
         self.blocks.block_bytes = bytes;
         self

@@ -1,7 +1,7 @@
 //! The stages of the SuperDARN chain, and the pipeline that runs them over files.
 //!
 //! A stage is a function over an iterator of records, and opens no files. The `superdarn` crate
-//! re-exports all of this, and has examples.
+//! re-exports what is meant for other programs, and has examples.
 
 mod batching;
 mod context;
@@ -14,10 +14,14 @@ pub mod mapping;
 mod pipeline;
 mod simulation;
 
-pub use context::*;
-pub use correlation::*;
-pub use fitting::*;
-pub use gridding::*;
+pub use context::{Context, Damage, Warning};
+pub use correlation::{AcfOptions, DcOffset, SampleLayout, Stride, acf};
+pub use fitting::{Algorithm, ElevationFormula, FitOptions, LagScreen, Screened, fit};
+pub use gridding::{
+    Channel, GridOptions, Grids, Interpolation, MedianFilter, Removal, Scatter, Tally, combine, grid,
+};
 pub use mapping::{MapOptions, map};
-pub use pipeline::*;
-pub use simulation::*;
+pub use pipeline::{Output, Pipeline, Progress, RunOptions, RunSummary, Shard};
+pub use simulation::Simulation;
+pub use superdarn_algorithms::dipole::Coordinates;
+pub use superdarn_algorithms::gates::HeightModel;

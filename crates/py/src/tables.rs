@@ -44,5 +44,6 @@ fn values<'py>(py: Python<'py>, shape: &[usize], values: ColumnValues) -> PyResu
         ColumnValues::Text(texts) => {
             array(py, shape, texts.into_iter().map(|text| text.into_py_any(py)).collect::<PyResult<_>>()?)
         }
+        _ => unreachable!("a column is of a type that has no array"),
     }
 }

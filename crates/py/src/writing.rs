@@ -4,8 +4,9 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
-use superdarn::io::{Draft, Verified, Writer};
+use superdarn::io::{Verified, Writer};
 use superdarn::{Error, Result, Simulation, Time};
+use superdarn_io::Draft;
 
 use crate::buffer::Buffer;
 use crate::errors::raise;

@@ -15,7 +15,7 @@ from support import bits, superdarn
 @pytest.mark.parametrize(
     ("function", "level", "options", "words"),
     [
-        (sd.analysis.spectra, "rawacf", {"beam": 3, "bins": True}, "spectrum --beam 3 --bins"),
+        (sd.analysis.spectra, "rawacf", {"beam": 3, "per_bin": True}, "spectrum --beam 3 --per-bin"),
         (sd.analysis.periodogram, "fitacf", {"quantity": "power"}, "periodogram --quantity power"),
         (sd.analysis.statistics, "fitacf", {"by": ["mlat", "mlt"]}, "stats --by mlat,mlt"),
         (sd.analysis.fill, "grid", {"start": "18:03"}, "fill --from 18:03"),

@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use indicatif::ProgressStyle;
 use superdarn::device::Device;
-use superdarn::timing::Stage;
 use superdarn::{Context, Pipeline};
+use superdarn_core::timing::Stage;
 
 /// Whether damage has been reported, which the exit status must then say too.
 static HAS_TOLD_OF_DAMAGE: AtomicBool = AtomicBool::new(false);

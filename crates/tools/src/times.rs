@@ -4,7 +4,7 @@ use superdarn::{Moment, Time, Timestamp, Window};
 
 const DAY_S: f64 = 86_400.0;
 
-/// The options that choose a span of time.
+// The options that choose a span of time.
 #[derive(clap::Args)]
 pub struct Span {
     /// Start here: 10:05, 2013-10-02 or 2013-10-02T10:05 (UT); a missing date is that of the data

@@ -61,6 +61,7 @@ impl Isa {
     /// This instruction set, but AVX2 in place of AVX-512. Work that cannot fill the wider vectors is
     /// slower with them, on cores that lower their clock or close a port to run them.
     #[must_use]
+    #[doc(hidden)]
     pub fn up_to_256_bits(self) -> Self {
         match self.0 {
             #[cfg(target_arch = "x86_64")]

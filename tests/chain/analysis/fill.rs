@@ -1,7 +1,7 @@
-use superdarn::algorithms::aacgm::Magnetic;
+use superdarn::Context;
 use superdarn::analysis::{FillOptions, Quantity, fill};
+use superdarn::location::{Magnetic, cell_around};
 use superdarn::records::Grid;
-use superdarn::{Context, cell_around};
 
 use super::column;
 use crate::support::all;

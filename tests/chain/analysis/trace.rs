@@ -11,7 +11,7 @@ fn steady(hemisphere: Hemisphere) -> Vec<Map> {
     grid.start = Timestamp::new(2018, 4, 11, 18, 0, 0).time();
     grid.end = grid.start + 600.0;
     (options.imf, options.hemisphere) = (ImfSource::Fixed(Imf::new(0.0, 2.0, -5.0)), Some(hemisphere));
-    let first = all(superdarn::map([Ok(grid)].into_iter(), &options, &Context::default())).remove(0);
+    let first = all(superdarn::map([Ok(grid)], &options, &Context::default())).remove(0);
     Vec::from_iter((0..6).map(|step| {
         let (mut map, later_s) = (first.clone(), f64::from(step) * 600.0);
         (map.grid.start, map.grid.end) = (map.grid.start + later_s, map.grid.end + later_s);

@@ -16,10 +16,10 @@ mod snd;
 mod sounding;
 
 pub use field::{Field, Values};
-pub use fitacf::*;
-pub use grid::*;
-pub use iqdat::*;
-pub use map::*;
+pub use fitacf::{Echo, Elevation, Fitacf};
+pub use grid::{Bounds, Grid, Station, Vector};
+pub use iqdat::{Iqdat, PulseSequence};
+pub use map::{BoundaryPoint, Coefficient, Imf, Map, ModelLabel, ModelVector, Potential};
 pub use num_complex::Complex32;
 pub use rawacf::Rawacf;
 pub use snd::{CrossPhase, Snd};

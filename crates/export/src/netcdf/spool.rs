@@ -8,6 +8,7 @@ use superdarn_core::{Error, Result};
 use superdarn_processing::location::ColumnValues;
 
 use super::header::{Type, check_size};
+use crate::unknown_type;
 
 const BUFFER_BYTES: usize = 128 << 10;
 
@@ -31,6 +32,7 @@ impl Spool {
             // The format has no whole numbers of 64 bits.
             ColumnValues::Time(_) | ColumnValues::I64(_) | ColumnValues::F64(_) => Type::Double,
             ColumnValues::Text(_) => Type::Char,
+            _ => unknown_type(),
         };
         Ok(Self { file: BufWriter::with_capacity(BUFFER_BYTES, file), kind, values: 0, text_width: 1 })
     }
@@ -65,6 +67,7 @@ impl Spool {
                 self.file.write_all(&text.len().to_ne_bytes())?;
                 self.file.write_all(text.as_bytes())
             }),
+            _ => unknown_type(),
         }?;
         // Better now than when the disk has filled.
         check_size(self.bytes())

@@ -14,6 +14,7 @@ const AACGM_YEARS: std::ops::RangeInclusive<i16> = 1590..=2200;
 
 /// Where a table comes from.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum TableSource {
     /// A tables folder.
     Folder(PathBuf),
@@ -85,6 +86,7 @@ impl Tables {
 
     /// Where a hardware file, a tdiff file or a model's pattern belongs in a tables folder, judging by the
     /// end of its path. Other files have no place. The result never leads out of the folder.
+    #[doc(hidden)]
     pub fn place_of(path: &Path) -> Option<String> {
         let name = path.file_name()?.to_str()?;
         if let Some(code) = hardware::code_of(name) {

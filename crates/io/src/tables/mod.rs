@@ -123,27 +123,32 @@ impl Tables {
     }
 
     /// The AACGM-v2 coefficients of `year`, a multiple of five, if there are any.
+    #[doc(hidden)]
     pub fn aacgm(&self, year: i16) -> Result<Arc<AacgmEpoch>> {
         let name = aacgm_name(year);
         self.0.aacgm.get(&name, || self.load(&name, built_in::aacgm(year), geomagnetic::parse_aacgm))
     }
 
     /// IGRF-14.
+    #[doc(hidden)]
     pub fn igrf(&self) -> Result<Arc<IgrfTable>> {
         self.0.igrf.get(IGRF, || self.load(IGRF, Some(built_in::IGRF_14), geomagnetic::parse_igrf))
     }
 
     /// IGRF-13, which RST's gridding still uses. It is always the built-in copy.
+    #[doc(hidden)]
     pub fn igrf_13(&self) -> Result<Arc<IgrfTable>> {
         self.0.igrf.get("IGRF-13", || geomagnetic::parse_igrf(built_in::IGRF_13))
     }
 
     /// Whether any folder has the statistical model with this folder name, such as `ts18`.
+    #[doc(hidden)]
     pub fn has_model(&self, model: &str) -> bool {
         self.0.folders.iter().any(|folder| folder.join(MODELS).join(model).is_dir())
     }
 
     /// The pattern in the file `mod_{pattern}.spx` of a statistical model.
+    #[doc(hidden)]
     pub fn model_pattern(&self, model: &str, pattern: &str) -> Result<Arc<ModelPattern>> {
         let name = format!("{MODELS}/{model}/mod_{pattern}.spx");
         self.0.patterns.get(&name, || self.load(&name, None, model::parse))

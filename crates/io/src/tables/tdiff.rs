@@ -31,6 +31,7 @@ pub struct Calibration {
 impl Tables {
     /// The calibrations of the radar with this code, by one method. Most radars have none, but it is an
     /// error if no folder has any radar's.
+    #[doc(hidden)]
     pub fn calibrations(&self, code: &str, method: i32) -> Result<Vec<Calibration>> {
         if !self.0.folders.iter().any(|folder| folder.join(FOLDER).is_dir()) {
             return Err(Error::missing_table(FOLDER));

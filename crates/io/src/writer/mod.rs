@@ -83,6 +83,7 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes records that are already encoded.
+    #[doc(hidden)]
     pub fn write_encoded(&mut self, records: &Encoded) -> Result<()> {
         self.records += records.records;
         // A large batch is not worth a copy.

@@ -4,7 +4,7 @@ use std::f64::consts::{PI, TAU};
 
 use superdarn_core::records::{Echo, Rawacf};
 use superdarn_core::{Moment, Result};
-use superdarn_processing::{Context, received_lags};
+use superdarn_processing::{Context, LagScreen, Screened};
 
 use super::gate_record::GateRecord;
 use crate::canvas::{Align, BLACK, Ink, Label, Point, Rect, Scene, step};
@@ -63,7 +63,7 @@ struct Lag {
 
 fn draw(record: &GateRecord, style: &Style, context: &Context) -> Result<Figure> {
     let lag0_power = f64::from(record.raw.lag0_power[record.gate as usize]).max(f64::MIN_POSITIVE);
-    let lags = measured(record, lag0_power);
+    let lags = measured(record, &LagScreen::default().screen(&record.raw, context)?, lag0_power);
     let times = Rect::around(lags.iter().map(|(lag, _)| [lag.time_ms, 0.0]).chain([[0.0; 2], [1.0, 0.0]]));
     let [first_ms, last_ms] = times.map_or([0.0, 1.0], |all| [all.left, all.right]);
     let curve =
@@ -106,8 +106,9 @@ fn draw(record: &GateRecord, style: &Style, context: &Context) -> Result<Figure>
 }
 
 /// Each lag, as a dot if its power was fitted, a cross if it was not received, and otherwise a ring.
-fn measured(record: &GateRecord, lag0_power: f64) -> Vec<(Lag, Marker)> {
-    let (sounding, received) = (&record.raw.sounding, received_lags(&record.raw.sounding, record.gate));
+fn measured(record: &GateRecord, screened: &Screened<'_>, lag0_power: f64) -> Vec<(Lag, Marker)> {
+    let sounding = &record.raw.sounding;
+    let received = (0..screened.lags().len()).map(|lag| screened.is_received(record.gate as usize, lag));
     let products = record.raw.acf.chunks(received.len().max(1)).nth(record.row).unwrap_or_default();
     // The fit takes the received lags in order until one has faded. Its count wraps at a byte.
     let mut unused = record.echo().map_or(0, |echo| echo.lags as u8);

@@ -4,8 +4,8 @@ use superdarn_core::records::{Fitacf, Sounding};
 use superdarn_core::{Result, Window};
 use superdarn_processing::Context;
 
+use super::range_time::{RangeAxis, RangeTimePlot};
 use super::timeline::{Column, Timeline};
-use super::{RangeAxis, RangeTimePlot};
 use crate::canvas::{Align, BLACK, Ink, Label, Point, Rect, Scene};
 use crate::chart::ticks::{Ticks, round_step};
 use crate::chart::{Axes, BLUE, FRAME, LABEL_SIZE, MUTED, ORANGE, SMALL_SIZE, Scale, Sheet, Side};

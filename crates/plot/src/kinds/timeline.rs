@@ -9,7 +9,7 @@ use superdarn_core::{Error, Result, Time};
 use superdarn_processing::location::{Beam, Locator, Point};
 use superdarn_processing::{Context, HeightModel};
 
-use super::{RangeAxis, RangeTimePlot};
+use super::range_time::{RangeAxis, RangeTimePlot};
 use crate::canvas::{Align, Label, Rect, Scene};
 use crate::chart::ticks::Ticks;
 use crate::chart::{Axes, LABEL_SIZE, Layers, MUTED, Scale};

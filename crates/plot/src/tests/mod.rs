@@ -74,8 +74,7 @@ fn grid(start: Time, places: impl IntoIterator<Item = [f32; 2]>) -> Grid {
 fn two_cells(hemisphere: Hemisphere, start: Time) -> Map {
     let mut options = MapOptions::default();
     (options.hemisphere, options.imf) = (Some(hemisphere), ImfSource::Fixed(Imf::new(0.0, 3.0, -5.0)));
-    let mut maps =
-        superdarn_processing::map([Ok(grid(start, []))].into_iter(), &options, &Context::default());
+    let mut maps = superdarn_processing::map([Ok(grid(start, []))], &options, &Context::default());
     let mut map = maps.next().unwrap().unwrap();
     let place =
         |n: u8| [(67.5 + 4.0 * f32::from(n / 24)) * hemisphere.sign() as f32, 15.0 * f32::from(n % 24)];

@@ -142,6 +142,7 @@ impl Context {
     }
 
     /// Records damage that was found elsewhere, whether or not the context is strict.
+    #[doc(hidden)]
     pub fn report(&self, damage: Damage) {
         self.findings.iter().for_each(|findings| lock(findings).add_damage(&damage));
     }

@@ -14,6 +14,6 @@ pub use band_pass::{BandPass, band_pass};
 pub use boxcar::boxcar;
 pub use chain::{FilterOptions, filter};
 pub use quantity::Quantity;
-pub use speckle::*;
+pub use speckle::{Despeckled, despeckle};
 pub use threshold::{Thresholds, threshold};
-pub use trim::*;
+pub use trim::{ReviseOptions, TrimOptions, Trimmable, revise_grids, trim};

@@ -15,8 +15,7 @@ mod options;
 mod products;
 mod station;
 
-#[doc(hidden)]
-pub use fitacf::{LagScreen, Screened, received_lags};
+pub use fitacf::{LagScreen, Screened};
 pub(crate) use fitter::{Fitter, LazyFitter};
 pub use options::{Algorithm, ElevationFormula, FitOptions};
 pub(crate) use products::Products;

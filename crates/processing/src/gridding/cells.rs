@@ -16,7 +16,7 @@ const OTHER_COLUMNS: u32 = 10_000;
 
 /// The height in magnetic latitude and the width in magnetic longitude of a vector's cell.
 ///
-/// The height is the [resolution](super::GridOptions::resolution_deg) that it was gridded at.
+/// The height is the [resolution](crate::GridOptions::resolution_deg) that it was gridded at.
 pub fn cell_size_deg(vector: &Vector) -> [f64; 2] {
     let distance_deg = f64::from(vector.mlat_deg.abs());
     let ring = vector.cell.unsigned_abs().checked_sub(OTHER_CELLS).map(|number| number / OTHER_COLUMNS);
@@ -29,7 +29,7 @@ pub fn cell_size_deg(vector: &Vector) -> [f64; 2] {
 /// −360° to under 360°.
 ///
 /// # Errors
-/// The [resolution](super::GridOptions::resolution_deg) is not one that grids can have.
+/// The [resolution](crate::GridOptions::resolution_deg) is not one that grids can have.
 pub fn cell_around(place: Magnetic, resolution_deg: f64) -> Result<Vector> {
     Ok(Lattice::new(resolution_deg)?.centre_of(place))
 }

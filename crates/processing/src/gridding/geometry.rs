@@ -17,8 +17,8 @@ use superdarn_kernels::grid::{Cell, Member, Probe};
 use super::cells::{Lattice, positive_deg};
 use super::probes::Prober;
 use super::scans::Scan;
-use super::{Coordinates, GridOptions, HeightModel};
 use crate::Context;
+use crate::{Coordinates, GridOptions, HeightModel};
 
 /// The most gates that are located for one radar. A day of many modes needs some ten thousand.
 const MAX_LOCATED_GATES: usize = 1 << 20;

@@ -33,8 +33,6 @@ pub use combine::combine;
 pub(crate) use combine::lasting;
 pub use options::{Channel, GridOptions, Interpolation, MedianFilter, Scatter};
 pub(crate) use rows::{Rows, check_record};
-pub use superdarn_algorithms::dipole::Coordinates;
-pub use superdarn_algorithms::gates::HeightModel;
 use tally::SharedTally;
 pub use tally::{Removal, Tally};
 

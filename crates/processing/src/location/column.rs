@@ -6,6 +6,7 @@ use super::Content;
 
 /// A column's values. A missing one is NaN.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 #[allow(missing_docs, reason = "the others are named for their type")]
 pub enum ColumnValues {
     /// Microseconds since 1970 in UTC, without leap seconds.

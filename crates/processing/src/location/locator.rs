@@ -13,8 +13,9 @@ use superdarn_core::{Error, Network, Result, Time};
 use super::beam::Layout;
 use super::cell::{Compass, points};
 use super::{Beam, Cell, Point};
+use crate::Context;
 use crate::gridding::Rows;
-use crate::{Context, cell_size_deg};
+use crate::gridding::cell_size_deg;
 
 /// The gates and cells that are remembered: more than a day of the whole network has.
 const KEPT_PLACES: usize = 1 << 18;

@@ -21,7 +21,7 @@ const MAX_POINTS: usize = 300_000;
 #[non_exhaustive]
 pub struct MeshOptions {
     /// How far the first ring is from the equator, from 20° to 89°. The rings stop short of the pole.
-    pub lowest_mlat_deg: f64,
+    pub min_mlat_deg: f64,
     /// The distance between rings, from 0.1° to 30°.
     pub mlat_step_deg: f64,
     /// The distance between meridians, which start at 0°, within the same limits.
@@ -30,14 +30,14 @@ pub struct MeshOptions {
 
 impl Default for MeshOptions {
     fn default() -> Self {
-        Self { lowest_mlat_deg: 40.0, mlat_step_deg: 1.0, mlon_step_deg: 2.0 }
+        Self { min_mlat_deg: 40.0, mlat_step_deg: 1.0, mlon_step_deg: 2.0 }
     }
 }
 
 impl MeshOptions {
     /// Refuses values outside their limits.
     pub fn check(&self) -> Result<()> {
-        let Self { lowest_mlat_deg: lowest, mlat_step_deg, mlon_step_deg } = *self;
+        let Self { min_mlat_deg: lowest, mlat_step_deg, mlon_step_deg } = *self;
         if !(20.0..=89.0).contains(&lowest) {
             return Err(Error::invalid(format!(
                 "expected a lowest latitude of 20 to 89 degrees, found {lowest}"
@@ -82,7 +82,7 @@ impl Mesh {
         options.check()?;
         let (context, start, height_km) =
             (locator.context.clone(), first.grid.start, locator.cell_height_km());
-        let distances_deg = steps(options.lowest_mlat_deg, options.mlat_step_deg, 90.0);
+        let distances_deg = steps(options.min_mlat_deg, options.mlat_step_deg, 90.0);
         let mut mlats_deg: Vec<_> = distances_deg.map(|deg| deg * first.hemisphere.sign()).collect();
         // Rising in the south too, so that a slice of latitudes is written the same way in both.
         mlats_deg.sort_by(f64::total_cmp);

@@ -39,8 +39,12 @@ pub use column::{Column, ColumnValues};
 pub(crate) use echoes::Echoes;
 pub use locator::Locator;
 pub use mesh::{Mesh, MeshOptions};
-use superdarn_algorithms::aacgm::Magnetic;
+pub use superdarn_algorithms::aacgm::{Aacgm, Magnetic};
+pub use superdarn_algorithms::earth::Geodetic;
+pub use superdarn_algorithms::sun::MagneticClock;
 pub use table::{Content, Table};
+
+pub use crate::gridding::{cell_around, cell_size_deg};
 
 use crate::HeightModel;
 

@@ -26,7 +26,7 @@
 //! options.imf = ImfSource::Fixed(Imf::new(0.0, 0.0, -5.0));
 //!
 //! // With no vectors, the map is the model's alone.
-//! let map = map([Ok(grid)].into_iter(), &options, &Context::default()).next().unwrap()?;
+//! let map = map([Ok(grid)], &options, &Context::default()).next().unwrap()?;
 //! assert!((40e3..90e3).contains(&map.potential_drop.value_v));
 //! # Ok::<(), superdarn_core::Error>(())
 //! ```
@@ -65,11 +65,11 @@ pub type Maps<'a> = Box<dyn Iterator<Item = Result<Map>> + 'a>;
 ///
 /// [Residuals](ModelVectors::Residuals) are no flow to fit, so maps with them are left unfitted.
 pub fn map<'a>(
-    grids: impl Iterator<Item = Result<Grid>> + 'a,
+    grids: impl IntoIterator<Item = Result<Grid>, IntoIter: 'a>,
     options: &MapOptions,
     context: &Context,
 ) -> Maps<'a> {
-    all_stages(Box::new(grids), options, context)
+    all_stages(Box::new(grids.into_iter()), options, context)
 }
 
 /// It is not generic, so that it is compiled once.

@@ -75,7 +75,7 @@ pub struct BoundaryOptions {
     /// The radars whose vectors do not count.
     pub excluded_stations: Vec<i16>,
     /// The latitude when there are too few vectors; `None` leaves it to the model.
-    pub default_deg: Option<f32>,
+    pub fallback_deg: Option<f32>,
 }
 
 /// Where the solar wind comes from.
@@ -199,7 +199,7 @@ impl Default for BoundaryOptions {
             min_speed_m_s: 100.0,
             min_width_m_s: 0.0,
             excluded_stations: Vec::new(),
-            default_deg: Some(62.0),
+            fallback_deg: Some(62.0),
         }
     }
 }

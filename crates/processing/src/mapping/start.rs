@@ -45,12 +45,12 @@ pub fn empty_grids(window: Window, length_s: u32) -> Result<impl Iterator<Item =
 
 /// Wraps each grid in a map, with its hemisphere and magnetic local times, as `map_grd` does.
 pub fn start_maps<'a>(
-    grids: impl Iterator<Item = Result<Grid>> + 'a,
+    grids: impl IntoIterator<Item = Result<Grid>, IntoIter: 'a>,
     options: &MapOptions,
     context: &Context,
 ) -> Maps<'a> {
     let (chosen, first) = (options.hemisphere, context.clone());
-    let grids = within(grids, options.window, context.clone());
+    let grids = within(grids.into_iter(), options.window, context.clone());
     let grids = with_first(grids, move |(_, grid)| chosen.map_or_else(|| hemisphere_of(grid, &first), Ok));
     let (options, context) = (options.clone(), context.clone());
     Box::new(each(grids, move |((number, grid), hemisphere)| {

@@ -25,7 +25,11 @@ impl Pipeline {
 
     /// Maps one hemisphere's grids as [`map`](crate::map) does, and returns the number of maps. Grids
     /// that are damaged or cannot be mapped are [skipped](crate::Context::skip).
-    pub fn map_grids(&self, grids: impl Iterator<Item = Result<Grid>>, output: Writer<'_>) -> Result<u64> {
+    pub fn map_grids(
+        &self,
+        grids: impl IntoIterator<Item = Result<Grid>>,
+        output: Writer<'_>,
+    ) -> Result<u64> {
         self.write_maps(crate::map(grids, &self.map, &self.context), output)
     }
 

@@ -22,7 +22,7 @@ mod run;
 mod tabulate;
 
 pub use progress::Progress;
-pub use run::*;
+pub use run::{Output, RunOptions, RunSummary, Shard};
 
 /// The options of every stage, and what the stages share.
 ///
@@ -63,7 +63,7 @@ impl Pipeline {
     }
 
     /// Lets [`open`](Self::open) find inputs that are no files, so that Python's data can go wherever
-    /// a command's files do. It is not part of the stable API.
+    /// a command's files do.
     #[doc(hidden)]
     #[must_use]
     pub fn with_inputs_in_memory(

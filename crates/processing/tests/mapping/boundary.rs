@@ -54,7 +54,7 @@ fn the_boundary_rises_before_noon_by_the_next_maps_clock() {
     // Three hours apart, so that the wrong clock would show.
     let grids = [0, 90, 180, 270].map(|index| showing(index, 59.0));
     let mut options = MapOptions::default();
-    (options.boundary.min_vectors, options.boundary.default_deg) = (4, Some(59.0));
+    (options.boundary.min_vectors, options.boundary.fallback_deg) = (4, Some(59.0));
     let maps = all(add_boundary(started(grids), &options, &context));
     let aacgm = Aacgm::at(maps[0].grid.start, |year| context.tables().aacgm(year)).unwrap();
     let clock = MagneticClock::at(maps[2].grid.start + 60.0, &aacgm);

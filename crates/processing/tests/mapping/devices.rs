@@ -91,7 +91,7 @@ fn a_map_that_never_fits_the_gpu_is_fitted_on_the_cpu() {
 fn a_refused_launch_is_an_error_and_no_map() {
     TestGpu::stand_in().fail_launch(2).run(|| {
         let context = Context::default().on([Device::cuda(0).unwrap()]);
-        let mut maps = superdarn_processing::map([Ok(grid(0, []))].into_iter(), &options(2), &context);
+        let mut maps = superdarn_processing::map([Ok(grid(0, []))], &options(2), &context);
         assert!(maps.next().unwrap().unwrap_err().to_string().starts_with("CUDA failed"));
     });
 }

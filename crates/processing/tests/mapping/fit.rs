@@ -171,11 +171,7 @@ fn a_map_that_cannot_be_fitted_names_its_field_and_time() {
         let (mut map, mut options) = (all(started([grid(0, [])])).remove(0), options(4));
         change(&mut map);
         options.order = None;
-        fit_potential([Ok(map)].into_iter(), &options, &Context::default())
-            .next()
-            .unwrap()
-            .unwrap_err()
-            .to_string()
+        fit_potential([Ok(map)], &options, &Context::default()).next().unwrap().unwrap_err().to_string()
     };
     assert_eq!(
         message(|map| map.order = 3000),

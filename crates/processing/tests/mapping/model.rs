@@ -68,7 +68,7 @@ fn ts18_is_interpolated_between_its_patterns() {
     );
     assert!((map.potential_drop.value_v / 40e3 - 1.0).abs() < 0.1, "{:?}", map.potential_drop);
 
-    options.boundary.default_deg = None;
+    options.boundary.fallback_deg = None;
     assert_eq!(mapped([grid(0, [])], &options, &context)[0].boundary_deg, 64.0);
 }
 
@@ -88,7 +88,7 @@ fn a_fill_value_in_a_map_chooses_no_pattern() {
     let label = |by_nt, vx_km_s| {
         let mut map = all(started([grid(0, [])])).remove(0);
         (map.imf.by_nt, map.imf.vx_km_s) = (by_nt, vx_km_s);
-        all(add_model([Ok(map)].into_iter(), &options(2), &context)).remove(0).model
+        all(add_model([Ok(map)], &options(2), &context)).remove(0).model
     };
     assert_eq!(label(9999.0, 0.0), label(0.0, 0.0));
     assert_one_warning(&context, "IMF is a fill value");

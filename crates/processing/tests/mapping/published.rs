@@ -26,7 +26,7 @@ fn labels(
         (Imf::new(0.0, by_nt, bz_nt), Context::new(Tables::in_folders([folder.path().into()])));
     (imf.vx_km_s, imf.kp) = (-500.0, kp);
     (options.imf, options.hemisphere) = (ImfSource::Fixed(imf), Some(hemisphere));
-    let maps = add_imf(start_maps([Ok(grid(0, []))].into_iter(), &options, &context), &options, &context);
+    let maps = add_imf(start_maps([Ok(grid(0, []))], &options, &context), &options, &context);
     let label = add_model(maps, &options, &context).next().unwrap()?.model.unwrap();
     Ok(format!("{} {} {} {}", label.name, label.clock_angle, label.level, label.tilt))
 }

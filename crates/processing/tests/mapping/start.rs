@@ -21,8 +21,7 @@ fn an_error_is_passed_on_and_the_other_grids_are_mapped() {
     future.start = Timestamp::new(2031, 1, 1, 0, 0, 0).time();
     let grids = [Ok(showing(0, 60.0)), Err(Error::malformed("damage")), Ok(future), Ok(showing(3, 60.0))];
     let (maps, errors): (Vec<_>, Vec<_>) =
-        superdarn_processing::map(grids.into_iter(), &options(2), &Context::default())
-            .partition(Result::is_ok);
+        superdarn_processing::map(grids, &options(2), &Context::default()).partition(Result::is_ok);
     let errors: Vec<_> = errors.into_iter().map(|error| error.unwrap_err().to_string()).collect();
     assert!(
         maps.len() == 2 && errors[0] == "record 2: damage" && errors[1].starts_with("record 3: 2031-01-01"),

@@ -22,7 +22,7 @@ __all__ = ["compare", "fill", "periodogram", "spectra", "statistics", "trace"]
 
 @documented("spectrum")
 def spectra(rawacf: Source, **options: Option) -> pd.DataFrame:
-    """The moments and peaks of each gate's Doppler spectrum, or with `bins=True` the spectra themselves."""
+    """The moments and peaks of each gate's Doppler spectrum, or with `per_bin=True` the spectra."""
     return _each(load(rawacf), "spectrum", options)
 
 

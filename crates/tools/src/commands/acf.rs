@@ -22,7 +22,7 @@ pub struct Acf {
     pub settings: Settings,
 }
 
-/// The options that `acf` and `run` share.
+// The options that `acf` and `run` share.
 #[derive(clap::Args)]
 #[group(id = "correlation")]
 #[command(next_help_heading = "Lag products from iqdat")]

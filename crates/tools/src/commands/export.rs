@@ -29,7 +29,7 @@ pub struct Export {
     pub settings: Settings,
 }
 
-/// How to locate.
+// How to locate.
 #[derive(clap::Args)]
 #[group(id = "locating")]
 pub struct Settings {
@@ -42,8 +42,8 @@ pub struct Settings {
     vectors: bool,
     /// The distance from the magnetic equator at which a map's mesh starts
     #[arg(long, value_name = "DEGREES", value_parser = parse_limit, conflicts_with = "vectors")]
-    #[arg(default_value_t = MeshOptions::default().lowest_mlat_deg)]
-    lowest_mlat: f64,
+    #[arg(default_value_t = MeshOptions::default().min_mlat_deg)]
+    min_mlat: f64,
     /// The mesh's step in magnetic latitude
     #[arg(long, value_name = "DEGREES", value_parser = parse_limit, conflicts_with = "vectors")]
     #[arg(default_value_t = MeshOptions::default().mlat_step_deg)]
@@ -66,7 +66,7 @@ impl Settings {
     pub fn options(&self) -> TableOptions {
         let mut options = TableOptions::default();
         (options.heights, options.map_vectors) = (self.height_model, self.vectors);
-        options.mesh.lowest_mlat_deg = self.lowest_mlat;
+        options.mesh.min_mlat_deg = self.min_mlat;
         (options.mesh.mlat_step_deg, options.mesh.mlon_step_deg) = (self.mlat_step, self.mlon_step);
         options
     }

@@ -20,7 +20,7 @@ pub struct Fit {
     pub settings: Settings,
 }
 
-/// The options that `fit` and `run` share.
+// The options that `fit` and `run` share.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Fitting")]
 #[group(id = "fitting")]

@@ -102,7 +102,7 @@ fn show(common: &Common) -> Result<()> {
                 format!("folder {}", 1 + tables.folders().iter().take_while(|folder| *folder != own).count())
             }
             TableSource::BuiltIn => "built in".into(),
-            TableSource::Missing => "missing".into(),
+            _ => "missing".into(),
         };
         writeln!(out, "{}", format!("{:<21}{source:<10}{}", row.name, row.covers).trim_end())?;
     }

@@ -88,7 +88,7 @@ fn built_in(name: &Path) -> Option<&'static str> {
 
 /// The text of a file, with the line ends that TOML allows.
 fn read_text(path: &Path) -> Result<String, String> {
-    let text = superdarn::io::read_text(path);
+    let text = superdarn_io::read_text(path);
     let text = text.map_err(|error| format!("expected {} or a TOML file: {}", names(), error.kind()))?;
     Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
 }

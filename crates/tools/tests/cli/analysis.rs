@@ -24,7 +24,7 @@ impl Desk {
 fn spectra_and_periodograms_are_of_the_chosen_gate() {
     let desk = fitted(6);
     assert_eq!(desk.column("spectrum sas.rawacf --beam 7 --gate 30 --min-power -50", "gate"), [30.0; 6]);
-    let line = "spectrum sas.rawacf --beam 7 --gate 30 --min-power -50 --to 18:01 --bins --points 64";
+    let line = "spectrum sas.rawacf --beam 7 --gate 30 --min-power -50 --to 18:01 --per-bin --points 64";
     assert_eq!(desk.column(line, "velocity").len(), 64);
     assert!(desk.says(0, "spectrum sas.rawacf --beam 99 -o out.csv").contains("the table is empty"));
     assert!(desk.says(1, "spectrum sas.rawacf --points 100 -o no.csv").contains("power of two"));
@@ -66,9 +66,9 @@ fn grids_are_filled_and_maps_are_traced_and_drawn() {
 
     let mlats_deg = desk.column("trace sas.map --from 80,12 --duration 00:02", "mlat");
     assert!(mlats_deg.len() == 3 && mlats_deg[0] == 80.0 && mlats_deg[2] > 80.1, "{mlats_deg:?}");
-    let densities = desk.column("trace sas.map --from 80,12 --patch 400 --cell-km 100", "density");
+    let densities = desk.column("trace sas.map --from 80,12 --patch 400 --cell-size 100", "density");
     assert!(densities.contains(&1.0) && densities.iter().all(|density| (0.001..1.1).contains(density)));
-    desk.run("trace sas.map --from 80,12 --patch 400 --cell-km 100 --backwards -o patch.svg");
+    desk.run("trace sas.map --from 80,12 --patch 400 --cell-size 100 --backwards -o patch.svg");
     desk.run("trace sas.map --from 80,12 --backwards -o path.svg");
     assert!(desk.read("patch.svg").len() > desk.read("path.svg").len() + 1000);
     assert!(

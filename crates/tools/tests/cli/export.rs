@@ -31,7 +31,7 @@ fn each_level_is_exported_in_each_format_and_the_options_reach_it() {
     assert!(apl[1].starts_with("58219.75,0,") && apl.len() == echoes.len(), "{}", apl[1]);
 
     assert_eq!(lines(&desk, "sas.map --vectors"), lines(&desk, "sas.grid"));
-    let mesh = lines(&desk, "sas.map --lowest-mlat 70 --mlat-step 10 --mlon-step 30");
+    let mesh = lines(&desk, "sas.map --min-mlat 70 --mlat-step 10 --mlon-step 30");
     assert!(mesh[24].contains("Z,80.0,330.0,") && (mesh.len() - 1).is_multiple_of(24), "{}", mesh[24]);
 }
 

@@ -37,14 +37,6 @@ pub fn listening(version: Version, sounding: &Sounding) -> Vec<u32> {
     listening
 }
 
-/// For each lag of one gate, whether FITACF 3 takes both its samples to have been received. The record
-/// must be one that can be fitted.
-pub fn received_lags(sounding: &Sounding, gate: i16) -> Vec<bool> {
-    let (listening, lags) = (listening(Version::Three, sounding), sounding.lags as usize);
-    let word = |lag: usize| listening.get(gate as usize * lags.div_ceil(WORD_BITS) + lag / WORD_BITS);
-    (0..lags).map(|lag| word(lag).is_some_and(|word| word >> (lag % WORD_BITS) & 1 == 1)).collect()
-}
-
 /// Whether version 2.5 leaves out lag 13, as it does for the 17-lag sequence before 1993.
 pub fn has_faulty_lag(sounding: &Sounding) -> bool {
     sounding.time.year < 1993 && sounding.lags == 17

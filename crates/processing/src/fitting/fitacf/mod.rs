@@ -18,8 +18,6 @@ mod screen;
 
 pub use screen::{LagScreen, Screened};
 
-pub use blanking::received_lags;
-
 #[derive(Clone, Copy, PartialEq)]
 pub enum Version {
     Two,

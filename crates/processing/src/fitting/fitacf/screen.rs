@@ -1,4 +1,4 @@
-//! What FITACF 3 knows of a record before it fits it. Spectra start from the same.
+//! What FITACF 3 knows of a record before it fits it. Spectra and plots start from the same.
 
 use superdarn_core::Result;
 use superdarn_core::records::Rawacf;
@@ -57,11 +57,16 @@ impl Screened<'_> {
         self.mode.lags
     }
 
-    /// Whether the receiver heard both samples of a gate's lag, and other gates' echoes did not swamp them.
+    /// Whether the receiver heard both samples of a gate's lag.
+    pub fn is_received(&self, gate: usize, lag: usize) -> bool {
+        self.mode.is_listening(gate, lag)
+    }
+
+    /// Whether they were also not swamped by other gates' echoes.
     pub fn is_usable(&self, gate: usize, lag: usize) -> bool {
         let (own, gates) = (self.lag0_power[gate], self.lag0_power.len());
         let [first, second] =
             self.mode.lags[lag].pulses.map(|pulse| own + self.overlap_power[pulse as usize * gates + gate]);
-        self.mode.is_listening(gate, lag) && own * own >= MIN_OWN_POWER_SHARE * first * second
+        self.is_received(gate, lag) && own * own >= MIN_OWN_POWER_SHARE * first * second
     }
 }

@@ -40,15 +40,15 @@ struct Pending {
 ///
 /// Unless it is given, the latitude is the median of what a map and its two neighbours show.
 pub fn add_boundary<'a>(
-    maps: impl Iterator<Item = Result<Map>> + 'a,
+    maps: impl IntoIterator<Item = Result<Map>, IntoIter: 'a>,
     options: &MapOptions,
     context: &Context,
 ) -> Maps<'a> {
     if !options.boundary.enabled {
-        return Box::new(maps);
+        return Box::new(maps.into_iter());
     }
     let (maps, is_given, context) =
-        (decide(maps, options, context), is_given(&options.boundary), context.clone());
+        (decide(maps.into_iter(), options, context), is_given(&options.boundary), context.clone());
     Box::new(each(maps, move |Pending { mut map, frame, boundary_deg, time, .. }| {
         match *frame {
             _ if boundary_deg == UNDECIDED_DEG => map.boundary_deg = UNDECIDED_DEG,
@@ -71,9 +71,9 @@ pub fn find_boundaries<I>(
     context: &Context,
 ) -> impl Iterator<Item = Result<BoundarySample>> + use<I>
 where
-    I: Iterator<Item = Result<Map>>,
+    I: IntoIterator<Item = Result<Map>>,
 {
-    decide(maps, options, context).map(|pending| {
+    decide(maps.into_iter(), options, context).map(|pending| {
         let (pending, mut sample) = (pending?, BoundarySample::default());
         sample.time = pending.map.grid.start;
         [sample.boundary_deg, sample.unsmoothed_deg] =
@@ -166,7 +166,7 @@ fn estimate(
             1,
         );
     }
-    Ok([search(map, frame.clock(time), options).or(options.default_deg); 2])
+    Ok([search(map, frame.clock(time), options).or(options.fallback_deg); 2])
 }
 
 /// Gives each map the median boundary of the three maps around it, or of the nearest three at

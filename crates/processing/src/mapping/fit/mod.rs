@@ -38,12 +38,12 @@ struct Scratch {
 
 /// Fits the potential to each map's measured, model and boundary vectors, as `map_fit` does.
 pub fn fit_potential<'a>(
-    maps: impl Iterator<Item = Result<Map>> + 'a,
+    maps: impl IntoIterator<Item = Result<Map>, IntoIter: 'a>,
     options: &MapOptions,
     context: &Context,
 ) -> Maps<'a> {
     let (coordinates, first) = (options.coordinates, context.clone());
-    let maps = with_first(maps.map(admitted), move |map| Field::of(map, coordinates, &first));
+    let maps = with_first(maps.into_iter().map(admitted), move |map| Field::of(map, coordinates, &first));
     let (options, context, scratch) = (options.clone(), context.clone(), Pool::<Scratch>::default());
     let size = if context.devices().iter().any(Device::is_gpu) { GPU_BATCH } else { BATCH };
     let fit = move |batch| fit_batch(batch, &options, &mut scratch.take(), &context);

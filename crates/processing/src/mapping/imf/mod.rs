@@ -18,12 +18,12 @@ const ADDED: i16 = 9;
 ///
 /// Gaps in the samples are bridged, with a warning. A map that they do not cover is an error.
 pub fn add_imf<'a>(
-    maps: impl Iterator<Item = Result<Map>> + 'a,
+    maps: impl IntoIterator<Item = Result<Map>, IntoIter: 'a>,
     options: &MapOptions,
     context: &Context,
 ) -> Maps<'a> {
     let (options, context, mut series) = (options.clone(), context.clone(), None);
-    Box::new(located(maps.map(move |map| {
+    Box::new(located(maps.into_iter().map(move |map| {
         let (mut map, delays) = (admitted(map)?, &options.imf_delays);
         let start = map.grid.start;
         let delay = delays.get(delays.partition_point(|delay| delay.time <= start).saturating_sub(1));

@@ -63,12 +63,12 @@ struct Sample {
 /// Adds vectors from the model's pattern for each map's solar wind and season, as `map_addmodel` does.
 /// They come before any other model vectors of the map.
 pub fn add_model<'a>(
-    maps: impl Iterator<Item = Result<Map>> + 'a,
+    maps: impl IntoIterator<Item = Result<Map>, IntoIter: 'a>,
     options: &MapOptions,
     context: &Context,
 ) -> Maps<'a> {
     let (options, context) = (options.clone(), context.clone());
-    let maps = with_first(maps.map(admitted), move |map| Shared::new(map, &options, &context));
+    let maps = with_first(maps.into_iter().map(admitted), move |map| Shared::new(map, &options, &context));
     let planned = each(maps, |(mut map, shared)| Ok((Arc::new(Sample::plan(&mut map, shared)?), map)));
     let mut latest: Option<Arc<Sample>> = None;
     let sampled = planned.map(move |planned| {

@@ -35,7 +35,7 @@ pub struct Settings {
     #[arg(long, value_name = "NAME", default_value = "velocity", value_parser = parse_quantity)]
     quantity: Quantity,
     /// The lowest magnetic latitude [default: one cell below each grid's lowest vector]
-    #[arg(long, value_name = "DEG", value_parser = parse_number)]
+    #[arg(long, value_name = "DEGREES", value_parser = parse_number)]
     boundary: Option<f64>,
     /// The value there
     #[arg(long, value_name = "VALUE", default_value_t = 0.0, value_parser = parse_number)]

@@ -8,6 +8,7 @@ use superdarn::{Pipeline, Scatter};
 
 use super::{lazily, parse_number, parse_quantity, parse_range, read, within, write};
 use crate::commands::grid::parse_scatter;
+use crate::commands::plot::parse_channel;
 use crate::common::Common;
 use crate::report;
 use crate::times::Span;
@@ -34,8 +35,8 @@ pub struct Settings {
     /// The gate [default: that with most echoes]
     #[arg(long, value_name = "N")]
     gate: Option<i16>,
-    /// The channel, by its number in the records [default: that of the gate with most echoes]
-    #[arg(long, value_name = "N")]
+    /// The channel: its number in the records, or a or b [default: that of the gate with most echoes]
+    #[arg(long, value_parser = parse_channel)]
     channel: Option<i16>,
     /// The value that varies: velocity, power or width
     #[arg(long, value_name = "NAME", default_value = "velocity", value_parser = parse_quantity)]

@@ -10,6 +10,7 @@ use superdarn::location::Table;
 
 use super::{Records, in_file, named, within, write};
 use crate::commands::grid::parse_limit;
+use crate::commands::plot::parse_channel;
 use crate::common::Common;
 use crate::files;
 use crate::times::Span;
@@ -23,7 +24,7 @@ pub struct Spectrum {
     output: PathBuf,
     /// Write the spectra themselves, with a row for each bin, in place of their moments and peaks
     #[arg(long)]
-    bins: bool,
+    per_bin: bool,
     #[command(flatten)]
     span: Span,
     #[command(flatten)]
@@ -51,8 +52,8 @@ pub struct Settings {
     /// Only this gate
     #[arg(long, value_name = "N")]
     gate: Option<i16>,
-    /// Only this channel, by its number in the records
-    #[arg(long, value_name = "N")]
+    /// Only this channel: its number in the records, or a stereo radar's a or b
+    #[arg(long, value_parser = parse_channel)]
     channel: Option<i16>,
 }
 
@@ -83,7 +84,7 @@ impl Spectrum {
         let name = reader.path().to_owned();
         let all = spectra(within(Box::new(reader), &self.span, context), &self.settings.options(), context);
         let all = context.salvage(all.map(move |record| record.map_err(|error| in_file(error, &name))));
-        let (table, mut is_empty) = (if self.bins { Spectra::bin_table } else { Spectra::table }, true);
+        let (table, mut is_empty) = (if self.per_bin { Spectra::bin_table } else { Spectra::table }, true);
         Ok(Box::new(all.map(Some).chain([None]).map(move |record| {
             if record.is_none() && is_empty {
                 context.warn("no gate was both chosen and strong enough, so the table is empty", 0);

@@ -50,7 +50,7 @@ pub struct Settings {
     #[arg(value_parser = parse_number)]
     frequency_step: f64,
     /// The width of a bin of magnetic latitude
-    #[arg(long, value_name = "DEG", default_value_t = StatisticsOptions::default().mlat_step_deg)]
+    #[arg(long, value_name = "DEGREES", default_value_t = StatisticsOptions::default().mlat_step_deg)]
     #[arg(value_parser = parse_number)]
     mlat_step: f64,
     /// The width of a bin of magnetic local time

@@ -50,7 +50,7 @@ pub struct Settings {
     /// The side of the patch's cells
     #[arg(long, value_name = "KM", default_value_t = TraceOptions::default().cell_km)]
     #[arg(value_parser = parse_number, requires = "patch")]
-    cell_km: f64,
+    cell_size: f64,
     /// The time between the pictures of the patch
     #[arg(long, value_name = "SECONDS", default_value_t = TraceOptions::default().patch_interval_s)]
     #[arg(value_parser = parse_number, requires = "patch")]
@@ -65,7 +65,7 @@ impl Settings {
         options.start.clock_s = options.start.clock_s.or(options.start.day.and(Some(0.0)));
         (options.duration_s, options.backwards, options.interval_s) =
             (self.duration, self.backwards, self.interval);
-        (options.patch_radius_km, options.cell_km) = (self.patch, self.cell_km);
+        (options.patch_radius_km, options.cell_km) = (self.patch, self.cell_size);
         options.patch_interval_s = self.patch_interval;
         options
     }

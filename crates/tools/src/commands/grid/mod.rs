@@ -25,7 +25,7 @@ pub struct Grid {
     pub settings: Settings,
 }
 
-/// The options that `grid` and `run` share.
+// The options that `grid` and `run` share.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Gridding")]
 #[group(id = "gridding")]
@@ -147,7 +147,7 @@ struct Filter {
     keep_mode_changes: bool,
     /// Count a change of frequency by more than this as a change of mode
     #[arg(long, value_name = "KHZ")]
-    max_frequency_change_khz: Option<u32>,
+    max_frequency_change: Option<u32>,
     /// Take each beam's gates, frequency and noise from the middle scan, not the mean of three
     #[arg(long)]
     middle_scan_settings: bool,
@@ -186,7 +186,7 @@ impl Filter {
         (options.median_filter, options.single_scan) = (self.median_filter, self.single_scan);
         (options.independent_medians, options.steady_only) =
             (self.independent_medians, !self.keep_mode_changes);
-        options.max_frequency_change_khz = self.max_frequency_change_khz;
+        options.max_frequency_change_khz = self.max_frequency_change;
         options.middle_scan_settings = self.middle_scan_settings;
     }
 }

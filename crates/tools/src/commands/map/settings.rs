@@ -99,7 +99,7 @@ struct Fit {
     model: Option<Model>,
     /// Take the nearest pattern of ts18 or cs10, rather than interpolate
     #[arg(long)]
-    no_interpolation: bool,
+    no_model_interpolation: bool,
     /// The model's vectors: sparse, all-cells, at-data, or residuals, with which nothing is fitted
     #[arg(long, value_name = "KIND", default_value = "sparse", value_parser = parse_vectors)]
     model_vectors: ModelVectors,
@@ -161,7 +161,7 @@ impl Boundary {
         (options.enabled, options.fixed_deg) = (!self.no_boundary, self.boundary);
         options.samples =
             self.boundary_file.as_ref().map(read_boundaries).transpose()?.unwrap_or_default().into();
-        (options.floor_deg, options.default_deg) = (self.boundary_floor, self.boundary_fallback.0);
+        (options.floor_deg, options.fallback_deg) = (self.boundary_floor, self.boundary_fallback.0);
         (options.min_speed_m_s, options.min_width_m_s) = (self.boundary_speed, self.boundary_width);
         (options.min_vectors, options.excluded_stations) =
             (self.boundary_vectors, self.boundary_exclude.clone());
@@ -171,7 +171,7 @@ impl Boundary {
 
 impl Fit {
     fn apply(&self, options: &mut MapOptions) {
-        (options.model, options.interpolate_model) = (self.model, !self.no_interpolation);
+        (options.model, options.interpolate_model) = (self.model, !self.no_model_interpolation);
         (options.model_vectors, options.doping) = (self.model_vectors, Some(self.doping));
         (options.order, options.dipole_field) = (Some(self.order), self.dipole_field);
         (options.error_weighting, options.model_weighting) =

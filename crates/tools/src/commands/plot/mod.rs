@@ -14,6 +14,8 @@ use crate::{Usage, files};
 pub mod settings;
 mod values;
 
+pub use values::parse_channel;
+
 #[derive(clap::Subcommand)]
 pub enum Plot {
     /// One beam of fitacf files against time and range

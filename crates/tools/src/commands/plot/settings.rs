@@ -125,7 +125,7 @@ struct Quantity {
 #[derive(clap::Args)]
 struct Globe {
     /// Show the whole cap down to this latitude [default: what holds the data]
-    #[arg(long, value_name = "DEG", allow_negative_numbers = true, value_parser = parse_latitude_deg)]
+    #[arg(long, value_name = "DEGREES", allow_negative_numbers = true, value_parser = parse_latitude_deg)]
     min_latitude: Option<f64>,
     /// Leave the coastlines out
     #[arg(long)]

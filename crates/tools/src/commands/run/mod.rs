@@ -4,10 +4,10 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
-use superdarn::io::Draft;
 use superdarn::plot::quick_looks;
 use superdarn::records::Kind;
 use superdarn::{ErrorKind, Output, Pipeline, RunOptions, RunSummary, Shard, Time};
+use superdarn_io::Draft;
 
 use super::{acf, fit, grid, map};
 use crate::common::Common;

@@ -38,7 +38,7 @@ pub const MAP_ADDHMB: Tool = Tool {
         let fixed = |text: &str| (parse_finite(text) != Ok(0.0)).then(|| parse_latitude(text)).transpose();
         options.fixed_deg = flags.value_with("-lat", fixed)?.flatten();
         options.samples = flags.text("-lf").map(read_boundaries).transpose()?.unwrap_or_default().into();
-        options.default_deg.take_if(|_| flags.has("-nodef"));
+        options.fallback_deg.take_if(|_| flags.has("-nodef"));
         if flags.has("-t") {
             return listing::print(results(flags, pipeline, find_boundaries)?, row);
         }

@@ -1,7 +1,5 @@
 //! A batch's records as the kernels read them.
 
-use std::slice::ChunksExact;
-
 use superdarn_core::records::{Complex32, Rawacf};
 use superdarn_kernels::fitacf2;
 use superdarn_kernels::fitting::batch::{ModePlace, NO_ROW};
@@ -74,10 +72,19 @@ impl<'a> Batch<'a> {
         &self.staged[index].rows
     }
 
-    /// Each gate's lag-zero power, in whole vectors.
+    /// Fills the empty `results` with a function of each gate's lag-zero power.
     #[inline(always)]
-    pub fn lag0_power<L: Lanes>(&self, index: usize) -> ChunksExact<'a, f64> {
-        self.staged[index].lag0_power.chunks_exact(L::WIDTH)
+    pub fn convert_lag0_power<L: Lanes>(
+        &self,
+        index: usize,
+        results: &mut Vec<f32>,
+        convert: impl Fn(L) -> L,
+    ) {
+        let Staged { lag0_power, rows, .. } = &self.staged[index];
+        for powers in lag0_power.chunks_exact(L::WIDTH) {
+            results.extend_from_slice(&convert(L::load(powers, 0)).narrow()[..L::WIDTH]);
+        }
+        results.truncate(rows.len());
     }
 
     #[inline(always)]

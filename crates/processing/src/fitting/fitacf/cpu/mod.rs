@@ -39,11 +39,12 @@ impl Task for Three<'_> {
             let sounding = constants::for_version_3(station, &raw.sounding, noise_biases);
             let (fit, rows) = (fitacf3::Fit::new(sounding, batch.period(index)), batch.rows(index));
             record.sky_noise = narrow(fit.noise);
-            for powers in batch.lag0_power::<L>(index) {
-                let powers_db = fit.lag0_power_db(L::from_fn(|lane| powers[lane]));
-                record.lag0_power_db.extend_from_slice(&powers_db.narrow()[..L::WIDTH]);
-            }
-            record.lag0_power_db.truncate(rows.len());
+            batch.convert_lag0_power::<L>(
+                index,
+                &mut record.lag0_power_db,
+                #[inline(always)]
+                |power| fit.lag0_power_db(power),
+            );
             for (gate, &row) in rows.iter().enumerate() {
                 // A gate with no lag products has too few lags, unless nothing is being rejected.
                 if fit.is_candidate(gate)
@@ -95,11 +96,12 @@ impl Task for Two<'_> {
                 |gate, limit| large_lags(sieve.squares(rows[gate]), limit) & sieve.clear_lags[gate],
             );
             record.sky_noise = narrow(fit.noise);
-            for powers in batch.lag0_power::<L>(index) {
-                let powers_db = fit.lag0_power_db(L::from_fn(|lane| powers[lane]));
-                record.lag0_power_db.extend_from_slice(&powers_db.narrow()[..L::WIDTH]);
-            }
-            record.lag0_power_db.truncate(rows.len());
+            batch.convert_lag0_power::<L>(
+                index,
+                &mut record.lag0_power_db,
+                #[inline(always)]
+                |power| fit.lag0_power_db(power),
+            );
             for (gate, &row) in rows.iter().enumerate() {
                 if fit.is_candidate(acf(gate))
                     && let Some(length) = fit.length(sieve.squares(row), sieve.clear_lags[gate])
