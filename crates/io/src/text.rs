@@ -16,7 +16,7 @@ pub fn read(path: &Path) -> Result<String> {
 }
 
 fn read_text(path: &Path) -> Result<String> {
-    let (mut file, mut bytes) = (crate::decompress(File::open(path)?)?.take(1024), Vec::new());
+    let (mut file, mut bytes) = (crate::decompress(File::open(path)?)?.take(1024), Vec::with_capacity(4096));
     file.read_to_end(&mut bytes)?;
     if bytes.contains(&0) {
         return Err(Error::malformed("expected text, found binary data or UTF-16; save it as UTF-8"));
@@ -40,7 +40,7 @@ pub fn lines(text: &str) -> impl Iterator<Item = (u64, &str)> + Clone {
 
 /// The cells of a line. A comma separates them only where nothing else does; otherwise it is a decimal comma.
 pub fn cells(line: &str) -> Vec<&str> {
-    let spaced = line.contains([';', '\t', '|']) || line.split_whitespace().count() > 3;
+    let spaced = line.split_whitespace().nth(3).is_some() || line.contains([';', '\t', '|']);
     let separates = |c: char| c.is_whitespace() || matches!(c, ';' | '|' | '"') || (c == ',' && !spaced);
     line.split(separates).map(|cell| cell.trim_matches(',')).filter(|cell| !cell.is_empty()).collect()
 }

@@ -23,7 +23,10 @@ pub mod run;
 mod tables;
 mod view;
 
+// Only the chosen command's options are built, since all of them take a millisecond. A doc comment on a
+// struct of options would then replace the command's summary.
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Simulate a small network, and run the whole chain on it
     Demo(demo::Demo),
@@ -104,6 +107,38 @@ impl Command {
             Self::Tables(tables) => tables.run(common),
             Self::Devices => devices::run(common),
             Self::Rst(rst) => rst.run(common),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    /// A line for each command, with its own options in alphabetical order.
+    fn listing(name: &str, command: &clap::Command, common: &BTreeSet<&str>) -> String {
+        let own: BTreeSet<_> = command.get_arguments().filter_map(clap::Arg::get_long).collect();
+        let options: String = own.difference(common).map(|option| format!(" --{option}")).collect();
+        let below = command.get_subcommands().filter(|below| below.get_name() != "help");
+        let below = below.map(|below| listing(&format!("{name} {}", below.get_name()), below, &own));
+        format!("{name}{options}\n{}", below.collect::<String>())
+    }
+
+    /// Scripts and Python's keywords depend on these names. Add to the list, and never take from it.
+    #[test]
+    fn the_commands_and_options_are_those_that_were_released() {
+        let mut parser = crate::presets::parser();
+        parser.build();
+        let found = listing("superdarn", &parser, &BTreeSet::new());
+        assert!(found == include_str!("released.txt"), "released.txt differs from:\n{found}");
+    }
+
+    #[test]
+    fn each_commands_help_starts_with_its_summary() {
+        let (listed, mut built) = (crate::presets::parser(), crate::presets::parser());
+        built.build();
+        for (listed, built) in listed.get_subcommands().zip(built.get_subcommands()) {
+            assert_eq!((built.get_about(), built.get_long_about()), (listed.get_about(), None));
         }
     }
 }

@@ -29,7 +29,7 @@ pub fn parser() -> Command {
     let help = format!("Defaults for the other options: {}, or a TOML file", file::names());
     let option =
         Arg::new(OPTION).long(OPTION).value_name("NAME|FILE").value_parser(clap::value_parser!(PathBuf));
-    let option = option.help(help).help_heading(None);
+    let option = option.help(help).help_heading(None).display_order(100);
     Arguments::command().mut_subcommands(|command| {
         if COMMANDS.contains(&command.get_name()) { command.arg(&option) } else { command }
     })
@@ -85,7 +85,7 @@ fn parse_over(
     let is_added = |option: &Arg| option.get_long().is_some_and(|long| added.contains_key(long));
     // A recipe may say how to use something, such as an IMF file, that this call does not have.
     let relaxed = |option: Arg| if is_added(&option) { option.requires(Resettable::Reset) } else { option };
-    *parser = std::mem::take(parser).mut_subcommand(command, |command| command.mut_args(relaxed));
+    *parser = built.clone().mut_subcommand(command, |command| command.mut_args(relaxed));
 
     let end = words.iter().position(|word| word == "--").unwrap_or(words.len());
     words.splice(end..end, added.values().flatten().cloned());
