@@ -2,7 +2,8 @@
 
 use core::f64::consts::{PI, TAU};
 
-use super::selection::{self, Lists, Selection};
+use super::clear::Lists;
+use super::selection::{self, Selection};
 use super::{Fit, Scratch, phase, power, replace};
 use crate::fitting::{Gates, Geometry, LaneFits, Memory};
 use crate::lanes::{Lanes, Mask};

@@ -7,6 +7,7 @@ use crate::fitting::{Gate, GateFit, Gates, Interferometer, LaneFits, Memory, Per
 use crate::lanes::{Lanes, MAX_WIDTH, Mask};
 use crate::math;
 
+mod clear;
 mod correlation;
 mod guess;
 mod noise;
@@ -15,6 +16,7 @@ mod power;
 mod selection;
 pub mod sieve;
 
+pub use clear::find_clear_lags;
 use correlation::SUCCESS;
 
 plain_data! {
@@ -53,8 +55,7 @@ pub struct Scratch<L> {
     weight: L,
     /// Whether the lag is fitted.
     good: L,
-    /// Whether a pulse is drowned; then whether the lag displaces the good one before it; then whether it
-    /// is too weak for the power fits.
+    /// Whether it displaces the good one before it; then whether it is too weak for the power fits.
     flag: L,
     /// The phase, then the logarithm of the weight.
     value: L,
@@ -96,6 +97,7 @@ pub fn whole(power: f32) -> f64 {
 pub struct Fit<'a> {
     sounding: Sounding,
     period: Period<'a>,
+    clear_lags: &'a [u32],
     /// The power of the sky's noise.
     pub noise: f64,
     noise_db: f64,
@@ -113,17 +115,20 @@ impl<'a> AsRef<Period<'a>> for Fit<'a> {
 }
 
 impl<'a> Fit<'a> {
-    /// Estimates the noise. `acf` gives a gate's lag products, and `large_lags` at least those of its
-    /// first clear lags whose squared size reaches a limit, as [`sieve::large_lags`] does.
+    /// Estimates the noise. `clear_lags` is from [`find_clear_lags`], or empty. `acf` gives a gate's lag
+    /// products, and `large_lags` at least those of its first clear lags whose squared size reaches a limit, as
+    /// [`sieve::large_lags`] does.
     #[inline(always)]
     pub fn new<'b>(
         sounding: Sounding,
         period: Period<'a>,
+        clear_lags: &'a [u32],
         acf: impl Fn(usize) -> &'b [[f32; 2]],
         large_lags: impl Fn(usize, f64) -> u32,
     ) -> Self {
         let fluctuation = Lanes::sqrt(sounding.averages).recip();
-        let mut fit = Self { sounding, period, noise: 0.0, noise_db: 0.0, floor: 0.0, fluctuation };
+        let mut fit =
+            Self { sounding, period, clear_lags, noise: 0.0, noise_db: 0.0, floor: 0.0, fluctuation };
         if fit.is_possible() {
             let quiet = quiet_power(period.lag0_power);
             fit.noise = if quiet < 1.0 { sounding.search_noise } else { quiet };
@@ -171,7 +176,7 @@ impl<'a> Fit<'a> {
         mut store: impl FnMut(usize, [GateFit; 2]),
     ) {
         let gates = Gates::new::<L>(gates);
-        let lists = selection::list_clear_lags(&gates, scratch);
+        let lists = clear::Lists::new(&gates);
         let mut fits = [correlation::unfitted(L::zero(), L::zero()); 2];
         // The XCF's fit starts from the slope of the ACF's phase.
         let mut acf_slope = None;
@@ -208,7 +213,7 @@ struct Line<L> {
 #[inline(always)]
 fn replace<L: Lanes, const N: usize>(mask: L::Mask, values: &mut [L; N], new: [L; N]) {
     for index in 0..N {
-        values[index] = L::select(mask, new[index], values[index]);
+        values[index].replace(mask, new[index]);
     }
 }
 

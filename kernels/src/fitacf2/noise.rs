@@ -34,10 +34,6 @@ pub(super) fn floor<'a>(
         let fluctuation = power / root_averages;
         let least = power - 2.0 * fluctuation;
         let (least, most) = (if least < 0.0 { least + fluctuation } else { least }, power + fluctuation);
-        let is_drowned = |pulse: u32| {
-            period.lag0_power[gate] < period.overlap_power[pulse as usize * gates + gate]
-                && (pulse as usize) < period.mode.pulses
-        };
         // Nearly all lags are far too small, and need no square root to show it.
         let surely_less = 0.99 * least * least;
         let mut large = large_lags(gate, least * least) & !1;
@@ -47,14 +43,16 @@ pub(super) fn floor<'a>(
             Some(index)
         });
         for index in first_lags.chain(WORD_BITS..lags.len()) {
-            let Some(lag) = lags.get(index) else { break };
+            if index >= lags.len() {
+                break;
+            }
             let [real, imaginary] = product(index);
             let square = real * real + imaginary * imaginary;
             if square < surely_less {
                 continue;
             }
-            let (size, is_heard) = (Lanes::sqrt(square), period.mode.is_listening(gate, index));
-            if is_heard && !is_drowned(lag.pulses[0]) && !is_drowned(lag.pulses[1]) {
+            if fit.is_clear(gate, index) {
+                let size = Lanes::sqrt(square);
                 // This test is a toss-up, so it masks and does not branch.
                 let mask = u64::from((size < least) | (size > most)).wrapping_sub(1);
                 let [one, size] = [1.0, size].map(|value: f64| f64::from_bits(value.to_bits() & mask));

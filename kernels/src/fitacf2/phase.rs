@@ -105,7 +105,7 @@ fn unwrap<L: Lanes>(
         let mut phase = slot.value + nearest_or_nearer_zero(turns) * TAU;
         let miss = predicted - phase;
         phase = L::select(L::splat(PI).lt(miss.abs()), phase + L::splat(TAU).times_sign_of(miss), phase);
-        slot.unwrapped = L::select(only, phase, slot.unwrapped);
+        slot.unwrapped.replace(only, phase);
 
         let phase = phase.or_zero(is_good);
         (sum, moment) = (sum + phase * weight * weight, moment + phase * lag * weight * weight);

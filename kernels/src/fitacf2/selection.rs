@@ -1,8 +1,9 @@
 //! Choosing the lags to fit, and their weights.
 
+use super::clear::Lists;
 use super::{Fit, Scratch, as_complex, is_set, truth};
-use crate::fitting::{Gates, Lag, Memory, Products};
-use crate::lanes::{Lanes, MAX_WIDTH, Mask};
+use crate::fitting::{Gates, Memory, Products};
+use crate::lanes::{Lanes, Mask};
 use crate::math;
 
 /// The fewest lags that a fit may have.
@@ -28,48 +29,11 @@ pub(super) struct Selection<L: Lanes> {
 /// Sums of the squared weights, times the lag to the power of 0, 1 and 2.
 pub(super) type Moments<L> = [L; 3];
 
-/// Lists for each lane lag zero, and then the lags that were heard and not drowned by another gate's
-/// echo. About a third are not, and every later loop is shorter by that. Returns the lists' lengths.
-#[inline(always)]
-pub(super) fn list_clear_lags<'a, L: Lanes>(
-    gates: &Gates<'a, Fit<'a>>,
-    scratch: &mut (impl Memory<Scratch<L>> + ?Sized),
-) -> Lists<L> {
-    let (mode, own) = (gates.layout.mode, gates.lag0_power::<L>());
-    for pulse in 0..mode.pulses {
-        scratch[pulse].flag = truth(own.lt(gates.overlap_power(pulse)));
-    }
-    // This stands for a time that is not in the pulse table.
-    scratch[mode.pulses].flag = L::zero();
-
-    let (mut word, mut lengths, mut has_lag0) = (L::zero(), [0; MAX_WIDTH], L::mask(false));
-    for (index, &Lag { pulses: [early, late], .. }) in mode.lags.iter().enumerate() {
-        let drowned = scratch[early as usize].flag + scratch[late as usize].flag;
-        let is_clear = gates.listening(index, &mut word) & !is_set(drowned);
-        has_lag0 = if index == 0 { is_clear } else { has_lag0 };
-        // The rest of a short list holds lags too, which are read and then ignored.
-        scratch[index].lag = [index as u16; MAX_WIDTH];
-        let is_listed = truth::<L>(is_clear | L::mask(index == 0));
-        for (lane, length) in lengths.iter_mut().enumerate().take(L::WIDTH) {
-            scratch[*length].lag[lane] = index as u16;
-            *length += usize::from(is_listed.lane(lane) > 0.0);
-        }
-    }
-    Lists { lengths: L::from_fn(|lane| lengths[lane] as f64), has_lag0 }
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Lists<L: Lanes> {
-    lengths: L,
-    /// Where lag zero is clear.
-    has_lag0: L::Mask,
-}
-
 /// Copies the listed lags until every lane's have surely faded, and returns their number.
 #[inline(always)]
 fn survey<'a, L: Lanes>(
     gates: &Gates<'a, Fit<'a>>,
-    lists: Lists<L>,
+    mut lists: Lists<L>,
     products: &Products<'_, L>,
     scratch: &mut (impl Memory<Scratch<L>> + ?Sized),
 ) -> usize {
@@ -81,15 +45,17 @@ fn survey<'a, L: Lanes>(
         .or_zero(can_fade);
 
     let (mut has_faded, mut goes_on, mut count) = (L::mask(false), L::mask(true), 0);
+    let (mode_lags, mut is_clear, mut left) = (gates.layout.mode.lags, lists.has_lag0, lists.lengths);
     while goes_on.any() {
-        let (slot, is_clear) = (&mut scratch[count], if count == 0 { lists.has_lag0 } else { goes_on });
-        let (real, imaginary) = products.each(|lane| slot.lag[lane].into());
-        slot.units = L::from_fn(|lane| gates.layout.mode.lags[usize::from(slot.lag[lane])].units);
-        (slot.good, slot.product) = (truth(is_clear), [real, imaginary]);
+        let (slot, lags) = (&mut scratch[count], lists.next(gates, mode_lags.len()));
+        let (real, imaginary) = products.each(|lane| lags[lane]);
+        slot.units = L::from_fn(|lane| mode_lags[lags[lane]].units);
+        slot.lag.iter_mut().zip(lags).take(L::WIDTH).for_each(|(slot, lag)| *slot = lag as u16);
+        (slot.good, slot.product) = (truth(is_clear), as_complex([real, imaginary]));
         let fades = is_clear & (real.square() + imaginary.square()).lt(faded);
-        count += 1;
-        (goes_on, has_faded) =
-            (goes_on & !(fades & has_faded) & L::splat(count as f64).lt(lists.lengths), fades);
+        (count, left) = (count + 1, left - 1.0);
+        goes_on = goes_on & !(fades & has_faded) & L::zero().lt(left);
+        (has_faded, is_clear) = (fades, goes_on);
     }
     count
 }
@@ -107,7 +73,6 @@ pub(super) fn select<'a, L: Lanes>(
     let reach = survey(gates, lists, products, scratch);
     for index in 0..reach {
         let slot = &mut scratch[index];
-        slot.product = as_complex(slot.product);
         slot.pending[..3].copy_from_slice(&math::begin_hypot(slot.product[0], slot.product[1]));
     }
     for index in 0..reach {

@@ -5,7 +5,7 @@
 
 use super::Fit;
 use super::selection::{MIN_LAGS, NEGLIGIBLE};
-use crate::fitting::{Period, WORD_BITS};
+use crate::fitting::WORD_BITS;
 
 /// The squared sizes of a gate's first lag products. Any past its last lag are ignored.
 pub type Squares = [f32; WORD_BITS];
@@ -22,26 +22,9 @@ pub fn large_lags(squares: &Squares, limit: f64) -> u32 {
     !small
 }
 
-/// Finds for each gate the lags that were heard, and not drowned by another gate's echo.
-#[inline(always)]
-pub fn find_clear_lags(Period { mode, lag0_power, overlap_power, .. }: &Period<'_>, clear: &mut [u32]) {
-    let lags = &mode.lags[..mode.lags.len().min(WORD_BITS)];
-    let all = u32::MAX.unbounded_shr((WORD_BITS - lags.len()) as u32);
-    for (gate, word) in clear.iter_mut().enumerate() {
-        *word = if lags.is_empty() { 0 } else { all & mode.listening_word(gate, 0) };
-    }
-    for (pulse, overlaps) in (0..mode.pulses as u32).zip(overlap_power.chunks_exact(lag0_power.len().max(1)))
-    {
-        let users = lags.iter().rfold(0, |users, lag| users << 1 | u32::from(lag.pulses.contains(&pulse)));
-        for ((word, own), others) in clear.iter_mut().zip(*lag0_power).zip(overlaps) {
-            *word &= if own < others { !users } else { !0 };
-        }
-    }
-}
-
 impl Fit<'_> {
-    /// About how many lags the fit of a candidate with these squares and clear lags will go through; or
-    /// `None` if too few are good.
+    /// About how many lags the fit of a candidate with these squares and [clear](super::find_clear_lags)
+    /// lags will go through; or `None` if too few are good.
     #[inline(always)]
     pub fn length(&self, squares: &Squares, clear: u32) -> Option<usize> {
         let is_whole = self.period.mode.lags.len() <= WORD_BITS;

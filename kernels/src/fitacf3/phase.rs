@@ -157,8 +157,8 @@ fn give_first_lag_the_seconds_weight<L: Lanes>(
     for index in 0..end {
         let slot = &mut scratch[index];
         let first = waiting & L::zero().lt(slot.listening);
-        slot.sigma = L::select(first, sigma, slot.sigma);
-        slot.variance = Divisor::select(first, variance, slot.variance);
+        slot.sigma.replace(first, sigma);
+        slot.variance.replace(first, variance);
         waiting = waiting & !first;
     }
 }

@@ -45,6 +45,12 @@ impl<'a, F: AsRef<Period<'a>>> Gates<'a, F> {
         self.lanes[lane].fit
     }
 
+    /// The number of one lane's gate.
+    #[inline(always)]
+    pub fn number(&self, lane: usize) -> usize {
+        self.lanes[lane].number
+    }
+
     /// A value from the fit of each lane's period.
     #[inline(always)]
     pub fn each<L: Lanes>(&self, value: impl Fn(&F) -> f64) -> L {

@@ -64,6 +64,9 @@ pub const FITTED: u16 = 1;
 /// [`GateFit::flags`]: the echo is slow and narrow enough to come from the ground.
 pub const GROUND: u16 = 2;
 
+/// The most pulses that a sequence may have.
+pub const MAX_PULSES: usize = 128;
+
 /// The lags in a word of [`Mode::listening`].
 pub const WORD_BITS: usize = u32::BITS as usize;
 

@@ -87,7 +87,7 @@ unsafe fn fitacf2_period(
     scratch: &mut Interleaved<fitacf2::Scratch<f64>>,
     results: Results,
 ) -> f64 {
-    let fit = fitacf2::Fit::new(*sounding, staged.period, |gate| &staged.acf[gate..], |_, _| !0);
+    let fit = fitacf2::Fit::new(*sounding, staged.period, &[], |gate| &staged.acf[gate..], |_, _| !0);
     for gate in thread::block_stride(staged.period.lag0_power.len()) {
         let power_db = fit.lag0_power_db(staged.period.lag0_power[gate]);
         // SAFETY: the gate is this thread's.

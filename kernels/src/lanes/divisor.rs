@@ -55,6 +55,13 @@ impl<L: Lanes> Divisor<L> {
         }
     }
 
+    /// Replaces the lanes where the mask is true.
+    #[inline(always)]
+    pub fn replace(&mut self, mask: L::Mask, new: Self) {
+        self.value.replace(mask, new.value);
+        self.reciprocal.replace(mask, new.reciprocal);
+    }
+
     /// One divided by the divisor.
     #[inline(always)]
     pub fn reciprocal(self) -> L {

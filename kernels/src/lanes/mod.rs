@@ -130,6 +130,12 @@ pub trait Lanes:
         Self::select(mask, self, Self::zero())
     }
 
+    /// Replaces the lanes where the mask is true. For a value in memory, use this and not `select`.
+    #[inline(always)]
+    fn replace(&mut self, mask: Self::Mask, new: Self) {
+        *self = Self::select(mask, new, *self);
+    }
+
     /// `1 / self`.
     #[inline(always)]
     fn recip(self) -> Self {

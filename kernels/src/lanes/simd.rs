@@ -191,6 +191,11 @@ impl<S: Simd> Not for VectorMask<S> {
 impl<S: Simd> Mask for VectorMask<S> {
     #[inline(always)]
     fn any(self) -> bool {
+        #[cfg(target_arch = "x86_64")]
+        if let Ok(words) = bytemuck::try_cast(self.0) {
+            // Only AVX2 has masks of this size.
+            return simd::<pulp::x86::V3>().avx._mm256_movemask_pd(words) != 0;
+        }
         // AVX-512 masks have a bit for each lane; the others have a word.
         match bytemuck::try_cast_slice::<_, i64>(core::slice::from_ref(&self.0)) {
             Ok(words) => words.iter().fold(0, |any, word| any | word) < 0,
@@ -257,6 +262,24 @@ impl<S: Simd> Lanes for Vector<S> {
     #[inline(always)]
     fn select(mask: Self::Mask, yes: Self, no: Self) -> Self {
         Self(simd::<S>().select_f64s(mask.0, yes.0, no.0))
+    }
+
+    #[inline(always)]
+    fn or_zero(self, mask: Self::Mask) -> Self {
+        // From a `select`, the compiler would first make the mask again out of its sign bits.
+        match bytemuck::try_cast(mask.0) {
+            Ok(words) => self.and_bits(Self(words)),
+            Err(_) => Self::select(mask, self, Self::zero()),
+        }
+    }
+
+    #[inline(always)]
+    fn replace(&mut self, mask: Self::Mask, new: Self) {
+        // From a `select`, it would make a masked store, which AMD's cores are slow at in AVX2.
+        *self = match bytemuck::try_cast(mask.0) {
+            Ok(words) => self.xor_bits(self.xor_bits(new).and_bits(Self(words))),
+            Err(_) => Self::select(mask, new, *self),
+        };
     }
 
     #[inline(always)]

@@ -226,7 +226,7 @@ impl<L: Lanes, const N: usize> Search<L, N> {
 #[inline(always)]
 fn replace<L: Lanes, const N: usize>(values: &mut [L; N], lanes: L::Mask, with: &[L; N]) {
     for i in 0..N {
-        values[i] = L::select(lanes, with[i], values[i]);
+        values[i].replace(lanes, with[i]);
     }
 }
 

@@ -40,7 +40,7 @@ impl<L: Lanes, const N: usize> Normal<L, N> {
         replace(&mut self.descent, lanes, &other.descent);
         for i in 0..N {
             for j in 0..=i {
-                self.curvature[i][j] = L::select(lanes, other.curvature[i][j], self.curvature[i][j]);
+                self.curvature[i][j].replace(lanes, other.curvature[i][j]);
             }
         }
     }

@@ -55,7 +55,8 @@ impl<L: Lanes, const N: usize> Region<L, N> {
         if new.any() {
             let size = self.squared_length(point).sqrt();
             let radius = L::select(size.eq(L::zero()), L::splat(1.0), size) * FIRST_RADIUS;
-            (self.radius, self.damping) = (L::select(new, radius, self.radius), self.damping.or_zero(!new));
+            self.radius.replace(new, radius);
+            self.damping = self.damping.or_zero(!new);
         }
     }
 

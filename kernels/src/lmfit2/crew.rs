@@ -131,6 +131,6 @@ impl<L: Lanes> Crew<L> {
 #[inline(always)]
 fn insert<L: Lanes, const N: usize>(lane: L::Mask, vectors: [&mut L; N], values: [f64; N]) {
     for index in 0..N {
-        *vectors[index] = L::select(lane, L::splat(values[index]), *vectors[index]);
+        vectors[index].replace(lane, L::splat(values[index]));
     }
 }

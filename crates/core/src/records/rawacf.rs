@@ -47,8 +47,10 @@ impl Rawacf {
                 format!("expected {} gates, found {gates}", self.sounding.gates),
             ));
         }
-        if let Some(gate) = self.gates.iter().find(|&&gate| gate as usize >= gates) {
-            return Err(Error::field("slist", format!("gate {gate} is not among the record's {gates}")));
+        // As unsigned numbers, the negative ones come last.
+        let last = self.gates.iter().fold(0, |last, &gate| last.max(gate as u16)) as i16;
+        if last as usize >= gates && !self.gates.is_empty() {
+            return Err(Error::field("slist", format!("gate {last} is not among the record's {gates}")));
         }
         self.acf_array().and(self.xcf_array()).map(drop)
     }

@@ -7,7 +7,7 @@ use superdarn_core::pool::Pool;
 use superdarn_core::records::{Fitacf, Origin, Rawacf};
 use superdarn_core::timing::Stage;
 use superdarn_core::{Error, Result};
-use superdarn_kernels::fitting::GateFit;
+use superdarn_kernels::fitting::{GateFit, MAX_PULSES};
 
 use super::fitacf::{self, Version};
 use super::station::Station;
@@ -176,7 +176,7 @@ pub(super) fn check_sizes(record: &Rawacf, sample_separation_us: i64) -> Result<
         ("nrang", i64::from(sounding.gates), 0..=4096),
         ("mplgs", sounding.lags.into(), 0..=1024),
         ("mplgexs", sounding.extended_lags.into(), 0..=1024),
-        ("ptab", sounding.pulse_table.len() as i64, 0..=128),
+        ("ptab", sounding.pulse_table.len() as i64, 0..=MAX_PULSES as i64),
         ("smsep", sample_separation_us, 1..=i16::MAX.into()),
     ];
     if let Some((field, found, allowed)) =

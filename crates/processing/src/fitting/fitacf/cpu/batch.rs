@@ -19,6 +19,8 @@ pub struct Staged {
     lag0_power: Vec<f64>,
     overlap_power: Vec<f64>,
     rows: Vec<u16>,
+    /// For version 2.5.
+    clear_lags: Vec<u32>,
 }
 
 pub struct Batch<'a> {
@@ -51,6 +53,14 @@ impl<'a> Batch<'a> {
             mode.sum_overlaps(&staged.lag0_power[..gates], &mut staged.overlap_power);
             staged.rows.resize(gates, NO_ROW);
             find_rows(raw, &mut staged.rows);
+            if version == Version::Two {
+                let (lag0_power, overlap_power) = (&staged.lag0_power[..gates], &staged.overlap_power);
+                staged.clear_lags.resize(gates, 0);
+                fitacf2::find_clear_lags(
+                    &Period { mode, lag0_power, overlap_power, has_xcf: false },
+                    &mut staged.clear_lags,
+                );
+            }
         }
         let most_lags = records.iter().map(|record| record.sounding.lags as usize).max().unwrap_or(0);
         Self { records, staged: &all[..records.len()], modes, zeros: vec![[0.0; 2]; most_lags] }
@@ -70,6 +80,11 @@ impl<'a> Batch<'a> {
     #[inline(always)]
     pub fn rows(&self, index: usize) -> &'a [u16] {
         &self.staged[index].rows
+    }
+
+    #[inline(always)]
+    pub fn clear_lags(&self, index: usize) -> &'a [u32] {
+        &self.staged[index].clear_lags
     }
 
     /// Fills the empty `results` with a function of each gate's lag-zero power.
@@ -94,16 +109,22 @@ impl<'a> Batch<'a> {
         Period { mode, lag0_power, overlap_power, has_xcf: self.records[index].sounding.xcf_flag != 0 }
     }
 
+    /// Finds a record's ACF or XCF by its [row](Self::rows).
     #[inline(always)]
-    pub fn row(&self, index: usize, products: &'a [Complex32], gate: usize) -> &[[f32; 2]] {
-        let (row, lags) =
-            (usize::from(self.staged[index].rows[gate]), self.records[index].sounding.lags as usize);
-        bytemuck::cast_slice(products).get(row * lags..(row + 1) * lags).unwrap_or(&self.zeros)
+    pub fn products<'b>(
+        &'b self,
+        index: usize,
+        all: &'b [Complex32],
+    ) -> impl Fn(u16) -> &'b [[f32; 2]] + Copy {
+        let lags = self.records[index].sounding.lags as usize;
+        let (all, zeros) = (bytemuck::cast_slice(all), &self.zeros[..lags]);
+        #[inline(always)]
+        move |row| all.get(usize::from(row) * lags..(usize::from(row) + 1) * lags).unwrap_or(zeros)
     }
 
     #[inline(always)]
     pub fn gate<'b, F>(&'b self, index: usize, fit: &'b F, number: usize) -> Gate<'b, F> {
-        let Rawacf { acf, xcf, .. } = &self.records[index];
-        Gate { fit, number, acf: self.row(index, acf, number), xcf: self.row(index, xcf, number) }
+        let (Rawacf { acf, xcf, .. }, row) = (&self.records[index], self.rows(index)[number]);
+        Gate { fit, number, acf: self.products(index, acf)(row), xcf: self.products(index, xcf)(row) }
     }
 }

@@ -38,6 +38,7 @@ impl Task for Three<'_> {
         for (index, (raw, record)) in records.iter().zip(&mut *fits).enumerate() {
             let sounding = constants::for_version_3(station, &raw.sounding, noise_biases);
             let (fit, rows) = (fitacf3::Fit::new(sounding, batch.period(index)), batch.rows(index));
+            let acf = batch.products(index, &raw.acf);
             record.sky_noise = narrow(fit.noise);
             batch.convert_lag0_power::<L>(
                 index,
@@ -49,7 +50,7 @@ impl Task for Three<'_> {
                 // A gate with no lag products has too few lags, unless nothing is being rejected.
                 if fit.is_candidate(gate)
                     && (row != NO_ROW || sounding.averages <= 0.0)
-                    && let Some(length) = fit.length(gate, batch.row(index, &raw.acf, gate))
+                    && let Some(length) = fit.length(gate, acf(row))
                 {
                     queue.push(&batch, index, gate, length);
                 }
@@ -85,15 +86,16 @@ impl Task for Two<'_> {
             (Batch::new(Version::Two, records, modes, staged), Vec::with_capacity(records.len()));
         queue.clear();
         for (index, (raw, record)) in records.iter().zip(&mut *fits).enumerate() {
-            let (period, rows, acf) =
-                (batch.period(index), batch.rows(index), |gate| batch.row(index, &raw.acf, gate));
-            sieve.fill(raw, &period);
+            let (rows, clear_lags, acf) =
+                (batch.rows(index), batch.clear_lags(index), batch.products(index, &raw.acf));
+            sieve.fill(raw);
             let fit = fitacf2::Fit::new(
                 constants::for_version_2(station, &raw.sounding),
-                period,
-                acf,
+                batch.period(index),
+                clear_lags,
+                |gate| acf(rows[gate]),
                 #[inline(always)]
-                |gate, limit| large_lags(sieve.squares(rows[gate]), limit) & sieve.clear_lags[gate],
+                |gate, limit| large_lags(sieve.squares(rows[gate]), limit) & clear_lags[gate],
             );
             record.sky_noise = narrow(fit.noise);
             batch.convert_lag0_power::<L>(
@@ -102,9 +104,9 @@ impl Task for Two<'_> {
                 #[inline(always)]
                 |power| fit.lag0_power_db(power),
             );
-            for (gate, &row) in rows.iter().enumerate() {
-                if fit.is_candidate(acf(gate))
-                    && let Some(length) = fit.length(sieve.squares(row), sieve.clear_lags[gate])
+            for (gate, (&row, &clear)) in rows.iter().zip(clear_lags).enumerate() {
+                if fit.is_candidate(acf(row))
+                    && let Some(length) = fit.length(sieve.squares(row), clear)
                 {
                     queue.push(&batch, index, gate, length);
                 }

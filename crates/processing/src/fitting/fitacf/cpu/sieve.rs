@@ -1,29 +1,26 @@
 //! What FITACF 2.5's quick tests read of one record.
 
 use superdarn_core::records::Rawacf;
-use superdarn_kernels::fitacf2::sieve::{Squares, find_clear_lags};
-use superdarn_kernels::fitting::{Period, WORD_BITS};
+use superdarn_kernels::fitacf2::sieve::Squares;
+use superdarn_kernels::fitting::WORD_BITS;
 
 #[derive(Default)]
 pub struct Sieve {
     /// The squared size of each lag product, and then a word's worth of zeros.
     squares: Vec<f32>,
     lags: usize,
-    pub clear_lags: Vec<u32>,
 }
 
 impl Sieve {
     #[inline(always)]
-    pub fn fill(&mut self, raw: &Rawacf, period: &Period<'_>) {
+    pub fn fill(&mut self, raw: &Rawacf) {
         self.squares.resize(raw.acf.len() + WORD_BITS, 0.0);
         let (squares, zeros) = self.squares.split_at_mut(raw.acf.len());
         for (square, product) in squares.iter_mut().zip(&raw.acf) {
             *square = product.re * product.re + product.im * product.im;
         }
         zeros.fill(0.0);
-        self.lags = period.mode.lags.len();
-        self.clear_lags.resize(period.lag0_power.len(), 0);
-        find_clear_lags(period, &mut self.clear_lags);
+        self.lags = raw.sounding.lags as usize;
     }
 
     #[inline(always)]
