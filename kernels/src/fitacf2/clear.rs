@@ -92,12 +92,12 @@ impl<L: Lanes> Lists<L> {
         assert!(lags > 0);
         let mut taken = [0; MAX_WIDTH];
         if lags > WORD_BITS {
-            for lane in 0..L::WIDTH {
+            for (lane, lag) in taken.iter_mut().enumerate().take(L::WIDTH) {
                 while self.words[lane] == 0 && self.firsts[lane] + WORD_BITS < lags {
                     self.firsts[lane] += WORD_BITS;
                     self.words[lane] = gates.fit(lane).clear_word(gates.number(lane), self.firsts[lane]);
                 }
-                taken[lane] = self.firsts[lane];
+                *lag = self.firsts[lane];
             }
         }
         for (lag, word) in taken.iter_mut().zip(&mut self.words).take(L::WIDTH) {
