@@ -22,6 +22,19 @@ impl<S: Singles> Complex<S> {
         Self { re: S::splat(0.0), im: S::splat(0.0) }
     }
 
+    /// The pairs of values that the slice starts with.
+    #[inline(always)]
+    pub fn unzip(values: &[i16]) -> Self {
+        let [re, im] = S::unzip(values);
+        Self { re, im }
+    }
+
+    /// The difference from one number.
+    #[inline(always)]
+    pub fn less(self, [re, im]: [f32; 2]) -> Self {
+        Self { re: self.re - S::splat(re), im: self.im - S::splat(im) }
+    }
+
     /// The pairs of values at `first`, `first + stride` and so on. Values outside the slice are zero.
     #[inline(always)]
     pub fn gather(values: &[i16], first: i64, stride: i64) -> Self {

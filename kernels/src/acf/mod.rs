@@ -8,7 +8,7 @@ pub(crate) mod complex;
 mod tile;
 
 use complex::{Complex, over};
-pub use tile::{Averages, Scratch};
+pub use tile::{Averages, PairScratch, PulseScratch};
 
 use crate::Span;
 use crate::lanes::Singles;
@@ -136,7 +136,7 @@ impl Period<'_> {
         if self.settings.is_swapped != 0 {
             samples = Complex { re: samples.im, im: samples.re };
         }
-        Complex { re: samples.re - S::splat(dc_offset[0]), im: samples.im - S::splat(dc_offset[1]) }
+        samples.less(*dc_offset)
     }
 
     /// Adds one sequence's products to a lag's sums.

@@ -21,6 +21,24 @@ pub trait Singles:
     fn lanes(&self) -> &[f32];
     /// `self` with every NaN the same NaN, whatever device made it.
     fn with_one_nan(self) -> Self;
+
+    /// `self + a * b`, rounded once or twice, whichever is quicker. Use it where that makes no difference.
+    #[inline(always)]
+    fn plus_product(self, a: Self, b: Self) -> Self {
+        self + a * b
+    }
+
+    /// `self - a * b`, likewise.
+    #[inline(always)]
+    fn minus_product(self, a: Self, b: Self) -> Self {
+        self - a * b
+    }
+
+    /// Whether every lane is less than `limit`.
+    #[inline(always)]
+    fn is_below(self, limit: f32) -> bool {
+        self.lanes().iter().fold(true, |all, &value| all & (value < limit))
+    }
 }
 
 impl Singles for f32 {
@@ -137,6 +155,16 @@ pub(super) mod vector {
         fn with_one_nan(self) -> Self {
             let (simd, nan) = (simd::<S>(), Self::splat(f32::NAN.with_one_nan()));
             Self(cast(simd.select_u32s(simd.equal_f32s(self.0, self.0), cast(self.0), cast(nan.0))))
+        }
+
+        #[inline(always)]
+        fn plus_product(self, a: Self, b: Self) -> Self {
+            Self(simd::<S>().mul_add_f32s(a.0, b.0, self.0))
+        }
+
+        #[inline(always)]
+        fn minus_product(self, a: Self, b: Self) -> Self {
+            Self(simd::<S>().negate_mul_add_f32s(a.0, b.0, self.0))
         }
     }
 }
