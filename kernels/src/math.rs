@@ -150,7 +150,7 @@ pub fn log10<L: Lanes>(x: L) -> L {
 /// The exponential function, held level beyond ±700.
 #[inline(always)]
 pub fn exp<L: Lanes>(x: L) -> L {
-    let x = x.abs().at_most(700.0).times_sign_of(x);
+    let x = x.at_most(L::splat(700.0)).at_least(L::splat(-700.0));
     let exponent = (x * LOG2_E).nearest();
     let (r, r_error) = exact_sum(exponent.neg_mul_add(L::splat(LN_2.0), x), exponent * -LN_2.1);
     let (head, head_error) = exact_sum(L::splat(1.0), r);
@@ -184,10 +184,9 @@ pub(crate) struct Atan2Parts<L> {
 #[inline(always)]
 pub(crate) fn begin_atan2<L: Lanes>(y: L, x: L) -> Atan2Parts<L> {
     let one = L::splat(1.0);
-    let (across, up) = (x.abs().at_most(1e300), y.abs().at_most(1e300));
+    let (across, up) = (x.abs().at_most(L::splat(1e300)), y.abs().at_most(L::splat(1e300)));
     let steep = across.lt(up);
-    let (short, long) = (L::select(steep, across, up), L::select(steep, up, across));
-    let long = L::select(long.eq(L::zero()), one, long);
+    let (short, long) = (up.at_most(across), across.at_least(up).at_least(L::splat(1e-300)));
 
     // atan(q) = atan(c) + atan((q - c) / (1 + c q)), with c the nearest of 0, ½ and 1.
     let (past_quarter, past_three_quarters) = ((long * 0.25).lt(short), (long * 0.75).lt(short));
@@ -236,8 +235,7 @@ pub(crate) struct HypotParts<L> {
 
 #[inline(always)]
 pub(crate) fn begin_hypot<L: Lanes>(x: L, y: L) -> HypotParts<L> {
-    let steep = x.abs().lt(y.abs());
-    let (long, short) = (L::select(steep, y, x).abs(), L::select(steep, x, y).abs());
+    let (long, short) = (x.abs().at_least(y.abs()), y.abs().at_most(x.abs()));
     HypotParts { long, short, rough: (long.square() + short.square()).sqrt() }
 }
 

@@ -189,3 +189,16 @@ fn dates_past_the_tables_use_the_latest_coordinates_with_a_warning() {
     assert!(grid(&[&fits], &by_scan_flags(), &context)[0].vectors.len() > 50);
     assert!(context.take_warnings()[0].message.ends_with("coordinates of the end of 2029"));
 }
+
+#[test]
+fn a_limit_between_two_stored_values_parts_them() {
+    let mut fits = FITS[..BEAMS].to_vec();
+    fits.iter_mut().flat_map(|fit| &mut fit.echoes).for_each(|echo| echo.power_db = 10.0);
+    let removed = |power_db| {
+        let mut options = GridOptions::default();
+        options.power_db = power_db;
+        tally(&fits, &options).removed(Removal::Power)
+    };
+    assert_eq!([[10.0, 10.0], [10.0 - 1e-9, 10.0 + 1e-9]].map(removed), [0, 0]);
+    assert!(removed([10.0 + 1e-9, 60.0]) > 0 && removed([3.0, 10.0 - 1e-9]) > 0);
+}

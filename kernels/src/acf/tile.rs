@@ -39,7 +39,7 @@ impl<S: Singles> PulseScratch<S> {
     /// By the Cauchy-Schwarz inequality, no partial sum's square exceeds the product of the energies.
     #[inline(always)]
     fn is_exact_with(&self, late: &Self) -> bool {
-        (self.main_energy * late.energy).is_below(EXACT_SQUARE)
+        (self.main_energy * late.energy).bits_below(EXACT_SQUARE) == (1 << S::WIDTH) - 1
     }
 }
 
@@ -88,11 +88,11 @@ impl Period<'_> {
     ) {
         let is_scaled =
             self.sequences.iter().any(|sequence| sequence.divisor != 0.0 || sequence.rescale != 0.0);
-        if is_scaled || self.settings.dc_offsets != [[0.0; 2]; 2] {
+        if is_scaled || self.settings.dc_offsets != [[0.0; 2]; 2] || self.settings.power_divisor != 0.0 {
             return self.tiles(false, pulses, pairs, out);
         }
         // The usual cases get copies of the loops in which the settings are constants.
-        let plain = Settings { dc_offsets: [[0.0; 2]; 2], ..*self.settings };
+        let plain = Settings { dc_offsets: [[0.0; 2]; 2], power_divisor: 0.0, ..*self.settings };
         if plain.has_xcf == 0 {
             Period { settings: &Settings { has_xcf: 0, ..plain }, ..*self }.tiles(true, pulses, pairs, out);
         } else {
@@ -125,15 +125,20 @@ impl Period<'_> {
                 for (&pulse, scratch) in self.pulses.iter().zip(&mut *pulses) {
                     self.convert(sequences, pulse, first, scratch);
                 }
-                for (pair, (&[early, late], PairScratch { sums, .. })) in self.pairs.iter().zip(&mut *pairs).enumerate() {
+                for (pair, (&[early, late], PairScratch { sums, .. })) in
+                    self.pairs.iter().zip(&mut *pairs).enumerate()
+                {
                     if (1..self.lags()).contains(&pair) || pair == lag0_pairs[0] || pair == lag0_pairs[1] {
                         let both = [&pulses[early as usize], &pulses[late as usize]];
                         *sums = self.add_lag(is_whole, *sums, sequences, both);
                     }
                 }
-                for (power, pair) in powers.iter_mut().zip(lag0_pairs) {
-                    for (sequence, echo) in sequences.iter().zip(&pulses[self.pairs[pair][0] as usize].echoes) {
-                        self.add_power(power, sequence, echo);
+                // A tile seldom has gates on both sides of the split.
+                let sides = if split == first { 1..2 } else { 0..1 + usize::from(split < gates.end) };
+                for (power, &pair) in powers[sides.clone()].iter_mut().zip(&lag0_pairs[sides]) {
+                    for (sequence, echo) in sequences.iter().zip(&pulses[self.pairs[pair][0] as usize].echoes)
+                    {
+                        self.add_power(power, &if is_whole { Sequence::default() } else { *sequence }, echo);
                     }
                 }
             }
@@ -179,7 +184,13 @@ impl Period<'_> {
 
     /// Fills in one pulse's echoes, and adds to its energies.
     #[inline(always)]
-    fn convert<S: Singles>(&self, sequences: &[Sequence], pulse: i64, gate: usize, scratch: &mut PulseScratch<S>) {
+    fn convert<S: Singles>(
+        &self,
+        sequences: &[Sequence],
+        pulse: i64,
+        gate: usize,
+        scratch: &mut PulseScratch<S>,
+    ) {
         let Settings { stride, is_swapped, has_xcf, interferometer, dc_offsets, .. } = *self.settings;
         let (mut energies, mut done) = ([S::splat(0.0); 4], 0);
         // Usually a vector's samples lie side by side, and within the record.
@@ -222,7 +233,13 @@ impl Period<'_> {
 
     /// Turns the sums of this many gates from `first` on into their rows of averages.
     #[inline(always)]
-    fn store<S: Singles>(&self, pairs: &mut [PairScratch<S>], first: usize, gates: usize, out: &mut Averages<'_>) {
+    fn store<S: Singles>(
+        &self,
+        pairs: &mut [PairScratch<S>],
+        first: usize,
+        gates: usize,
+        out: &mut Averages<'_>,
+    ) {
         for PairScratch { sums, averages } in &mut *pairs {
             let parts = self.averages(sums);
             for (index, averages) in averages.iter_mut().enumerate() {
@@ -238,6 +255,79 @@ impl Period<'_> {
                     *product = pair.averages[index][lane];
                 }
                 row[0] = pairs[self.pair_of(first + lane, 0)].averages[index][lane];
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::vec;
+    use std::vec::Vec;
+
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+    use crate::lanes::{Isa, Lanes, Task};
+
+    const GATES: usize = 20;
+    /// The values of one array in a sequence of two pulses.
+    const VALUES: usize = 4 * GATES;
+
+    impl Task for Period<'_> {
+        type Output = [Vec<[f32; 2]>; 2];
+
+        #[inline(always)]
+        fn run<L: Lanes>(self) -> Self::Output {
+            let [mut acf, mut xcf] = [(); 2].map(|()| vec![[0.0; 2]; GATES]);
+            let mut out = Averages { powers: &mut [0.0; GATES], acf: &mut acf, xcf: &mut xcf };
+            self.correlate::<L::Singles>(
+                &mut [PulseScratch::default(); 2],
+                &mut [PairScratch::default(); 2],
+                &mut out,
+            );
+            [acf, xcf]
+        }
+    }
+
+    /// Each product rounded and then added, as RST does it.
+    fn plainly(values: &[i16], gate: usize, array: usize) -> [f32; 2] {
+        values.chunks(2 * VALUES).fold([0.0; 2], |[re, im], sequence| {
+            let sample = |at: usize| [sequence[at], sequence[at + 1]].map(f32::from);
+            let ([a, b], [c, d]) = (sample(2 * gate), sample(array * VALUES + 2 * (GATES + gate)));
+            [a * c + b * d + re, a * d - c * b + im]
+        })
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::with_cases(200) })]
+
+        /// Samples that are nearly alike make the largest sums, and these pass 2²⁴ at any point or at none.
+        #[test]
+        fn sums_have_rsts_rounding_on_either_side_of_the_exact_range(
+            levels in prop::array::uniform4((0.0..15.0).prop_map(|bits: f64| bits.exp2() as i16)),
+            jitter in (1..40_usize).prop_flat_map(|sequences| prop::collection::vec(0..4_i16, 2 * VALUES * sequences)),
+        ) {
+            let values = Vec::from_iter(jitter.iter().enumerate().map(|(at, jitter)| levels[at / (VALUES / 2) % 4] - jitter));
+            let starts = (0..values.len() as i64).step_by(2 * VALUES);
+            let period = Period {
+                settings: &Settings {
+                    stride: 2,
+                    interferometer: VALUES as i64,
+                    gates: GATES as u32,
+                    has_xcf: 1,
+                    averages: 1.0,
+                    ..Settings::default()
+                },
+                values: &values,
+                sequences: &Vec::from_iter(starts.map(|start| Sequence { start, ..Sequence::default() })),
+                pulses: &[0, 2 * GATES as i64],
+                pairs: &[[0, 1]; 2],
+            };
+            let expected = [0, 1].map(|array| Vec::from_iter((0..GATES).map(|gate| plainly(&values, gate, array))));
+            for isa in Isa::available() {
+                prop_assert_eq!(&isa.run(period), &expected);
             }
         }
     }

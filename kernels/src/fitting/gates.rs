@@ -106,8 +106,7 @@ impl<L: Lanes> Products<'_, L> {
     /// The real and imaginary parts at a lag of each lane's own.
     #[inline(always)]
     pub fn each(&self, lag: impl Fn(usize) -> usize) -> (L, L) {
-        let product = |lane: usize| &self.rows[lane][lag(lane) * self.stride];
-        (L::from_fn(|lane| product(lane)[0].into()), L::from_fn(|lane| product(lane)[1].into()))
+        L::from_pairs(|lane| self.rows[lane][lag(lane) * self.stride])
     }
 
     /// The real and imaginary parts at one lag.
@@ -116,7 +115,6 @@ impl<L: Lanes> Products<'_, L> {
         let at = lag * self.stride;
         assert!(at < self.rows[0].len());
         // SAFETY: each lane's row is as long as the first. A check for each would cost as much as the load.
-        let product = |lane: usize| unsafe { self.rows[lane].get_unchecked(at) };
-        (L::from_fn(|lane| product(lane)[0].into()), L::from_fn(|lane| product(lane)[1].into()))
+        L::from_pairs(|lane| unsafe { *self.rows[lane].get_unchecked(at) })
     }
 }

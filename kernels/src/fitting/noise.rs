@@ -1,5 +1,7 @@
 //! The sky noise.
 
+use crate::lanes::Lanes;
+
 /// The number of gates that the noise is averaged over.
 const QUIET_GATES: usize = 10;
 
@@ -11,18 +13,18 @@ const QUIET_GATES: usize = 10;
 pub fn quiet_power(lag0_power: &[f64]) -> f64 {
     // The weakest gates in ascending order. Far gates tend to be weak, so starting there moves fewer.
     let mut weakest = [f64::INFINITY; QUIET_GATES];
-    let (mut silent, mut unknown) = (0, 0);
     for &power in lag0_power.iter().rev() {
+        if power < weakest[QUIET_GATES - 1] && power != 0.0 {
+            for rank in (1..QUIET_GATES).rev() {
+                weakest[rank] = weakest[rank].at_most(weakest[rank - 1].at_least(power));
+            }
+            weakest[0] = weakest[0].at_most(power);
+        }
+    }
+    let (mut silent, mut unknown) = (0, 0);
+    for &power in lag0_power {
         silent += usize::from(power == 0.0);
         unknown += usize::from(power.is_nan());
-        if (power < weakest[QUIET_GATES - 1]) & (power != 0.0) {
-            let mut carried = power;
-            for slot in &mut weakest {
-                let kept = *slot;
-                *slot = if carried < kept { carried } else { kept };
-                carried = if kept < power { power } else { kept };
-            }
-        }
     }
     // NaN sorts last, so it counts only when the numbers run out.
     let numbers = lag0_power.len() - silent - unknown;

@@ -49,18 +49,17 @@ pub unsafe extern "ptx-kernel" fn grid_filter(
     let filter =
         Filter { method, beams: &beams, neighbours: &neighbours, present: &present, samples: &samples };
     let beam = &beams[thread::block_index()];
-    const { assert!(size_of::<Slot<f64>>() == GPU_SLOT_BYTES) };
+    const { assert!(size_of::<Slot>() == GPU_SLOT_BYTES) };
     let first = thread::index() * slots as usize;
     // SAFETY: these slots are this thread's, and any bits are a slot.
-    let slots = unsafe { thread::shared::<Slot<f64>>().part(first..first + slots as usize) };
+    let slots = unsafe { thread::shared::<Slot>().part(first..first + slots as usize) };
     for gate in thread::block_stride(beam.gates()) {
         // SAFETY: the gate is this thread's.
         let support = unsafe { supports.at(beam.medians.start as usize + gate) };
         filter.survey(beam, gate, core::slice::from_mut(support));
         if support.samples > 0 {
             // SAFETY: the place is that of the same gate.
-            let put = |place, median| unsafe { *medians.at(place) = median };
-            filter.medians(&[(thread::block_index() as u32, gate as u32)], slots, put);
+            unsafe { *medians.at(beam.medians.start as usize + gate) = filter.median(beam, gate, slots) };
         }
     }
 }

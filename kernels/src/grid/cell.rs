@@ -57,6 +57,9 @@ plain_data! {
     }
 }
 
+/// A gate, and the index of the cell that it lies in.
+pub type Crossing = (Member, usize);
+
 /// The filtered echoes of some scans, and where each lies.
 #[derive(Clone, Copy, Debug)]
 pub struct Cells<'a> {
@@ -79,7 +82,7 @@ impl Cells<'_> {
     #[inline(always)]
     pub fn average(&self, interval: &Interval, cell: Cell, mean: &mut CellMean) {
         let members = &self.members[cell.members.range()];
-        let (mut sums, mut echoes) = (Sums::default(), 0);
+        let mut sums = Sums::default();
         for sweep in &self.sweeps[interval.sweeps.range()] {
             let beams = &self.sweep_beams[sweep.range()];
             for member in members {
@@ -90,12 +93,45 @@ impl Cells<'_> {
                     continue;
                 }
                 sums.add(&self.medians[place], member, interval);
-                echoes += u64::from(self.supports[place].own);
+                sums.echoes += u64::from(self.supports[place].own);
             }
         }
-        (mean.values, mean.echoes) = (0, echoes);
+        (mean.values, mean.echoes) = (0, 0);
         if sums.count > 0 {
-            *mean = sums.mean(echoes);
+            *mean = sums.mean();
+        }
+    }
+
+    /// The same for all cells at once, which is quicker on the CPU. `crossings` has each geometry's gates in order.
+    ///
+    /// `sums` is working memory for each cell, which starts and ends as the default.
+    #[cfg(not(target_arch = "nvptx64"))]
+    #[inline(always)]
+    pub fn average_all(
+        &self,
+        interval: &Interval,
+        crossings: &[std::vec::Vec<Crossing>],
+        sums: &mut [Sums],
+        means: &mut [CellMean],
+    ) {
+        for sweep in &self.sweeps[interval.sweeps.range()] {
+            for beam in self.sweep_beams[sweep.range()].iter().filter_map(|&at| self.beams.get(at as usize)) {
+                let (supports, medians) =
+                    (&self.supports[beam.medians.range()], &self.medians[beam.medians.range()]);
+                for (member, cell) in &crossings[beam.geometry as usize] {
+                    let (gate, sums) = (usize::from(member.gate), &mut sums[*cell]);
+                    if supports[gate].samples > 0 {
+                        sums.add(&medians[gate], member, interval);
+                        sums.echoes += u64::from(supports[gate].own);
+                    }
+                }
+            }
+        }
+        for (sums, mean) in sums.iter_mut().zip(means) {
+            (mean.values, mean.echoes) = (0, 0);
+            if sums.count > 0 {
+                *mean = core::mem::take(sums).mean();
+            }
         }
     }
 
@@ -107,8 +143,9 @@ impl Cells<'_> {
 }
 
 /// Sums of filtered echoes, each value divided by its variance.
-#[derive(Default)]
-pub(super) struct Sums {
+#[derive(Clone, Default)]
+#[repr(C)]
+pub struct Sums {
     north: f64,
     east: f64,
     power: f64,
@@ -116,12 +153,13 @@ pub(super) struct Sums {
     range_km: f64,
     /// The sums of the reciprocal variances of velocity, power and width.
     weights: [f64; 3],
-    pub count: usize,
+    pub(super) count: usize,
+    pub(super) echoes: u64,
 }
 
 impl Sums {
     #[inline(always)]
-    pub fn add(&mut self, median: &Median, member: &Member, interval: &Interval) {
+    pub(super) fn add(&mut self, median: &Median, member: &Member, interval: &Interval) {
         let [velocity, power, width] = median.value;
         let [velocity_variance, power_variance, width_variance] = median.variance;
         // A positive velocity is towards the radar, against the beam's direction.
@@ -146,7 +184,7 @@ impl Sums {
     }
 
     #[inline(always)]
-    pub fn mean(&self, echoes: u64) -> CellMean {
+    pub(super) fn mean(&self) -> CellMean {
         let weights = &self.weights;
         let (north, east) = (self.north / weights[0], self.east / weights[0]);
         let error = |field: usize| narrow(1.0 / Lanes::sqrt(weights[field]));
@@ -157,7 +195,7 @@ impl Sums {
             width_m_s: [narrow(self.width / weights[2]), error(2)],
             slant_range_km: narrow(self.range_km / self.count as f64),
             values: self.count as u32,
-            echoes,
+            echoes: self.echoes,
         }
     }
 }

@@ -1,12 +1,11 @@
 //! The boxcar of three beams, three gates and three scans around each gate.
 
 use super::Sample;
-use super::median::{self, GROUP, Median, Slot};
+use super::median::{Median, Slot, Statistics};
 use crate::Span;
-use crate::lanes::Lanes;
 
 /// The number of gates that [`Filter::survey`] takes at once, plus one on either side.
-const COLUMNS: usize = if cfg!(target_arch = "nvptx64") { 3 } else { 32 };
+pub(super) const COLUMNS: usize = if cfg!(target_arch = "nvptx64") { 3 } else { 32 };
 
 /// The places that must follow the last row, so that the filter can overrun it. Each row also needs
 /// an empty place before it.
@@ -68,14 +67,6 @@ impl Beam {
     }
 }
 
-/// Gates with the same number of samples, waiting until there are enough to fill the lanes.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Queue {
-    /// The index of each one's beam, and its number.
-    gates: [(u32, u32); GROUP],
-    len: usize,
-}
-
 /// The echoes of some scans.
 #[derive(Clone, Copy, Debug)]
 pub struct Filter<'a> {
@@ -92,34 +83,6 @@ pub struct Filter<'a> {
 }
 
 impl Filter<'_> {
-    /// Filters every gate. There are as many `slots`, and empty `queues`, as any beam has slots.
-    #[inline(always)]
-    pub fn all<L: Lanes>(
-        &self,
-        slots: &mut [Slot<L>],
-        queues: &mut [Queue],
-        supports: &mut [Support],
-        medians: &mut [Median],
-    ) {
-        for (index, beam) in (0..).zip(self.beams) {
-            let supports = &mut supports[beam.medians.range()];
-            for (first, supports) in (0..).step_by(COLUMNS - 2).zip(supports.chunks_mut(COLUMNS - 2)) {
-                self.survey(beam, first, supports);
-            }
-            for (gate, support) in (0..).zip(&*supports).filter(|(_, support)| support.samples > 0) {
-                let queue = &mut queues[usize::from(support.samples)];
-                queue.gates[queue.len] = (index, gate);
-                queue.len = (queue.len + 1) % GROUP;
-                if queue.len == 0 {
-                    self.medians(&queue.gates, slots, |at, median| medians[at] = median);
-                }
-            }
-        }
-        for queue in queues.iter().filter(|queue| queue.len > 0) {
-            self.medians(&queue.gates[..queue.len], slots, |at, median| medians[at] = median);
-        }
-    }
-
     /// Finds the support of some gates from `first` on: one on a GPU, and up to thirty on the CPU.
     #[inline(always)]
     pub fn survey(&self, beam: &Beam, first: usize, supports: &mut [Support]) {
@@ -155,69 +118,36 @@ impl Filter<'_> {
         }
     }
 
-    /// Finds the medians of gates that have the same number of samples, and gives `put` each with its
-    /// place. A gate is the index of a beam and a number. A GPU takes one, and the CPU up to eight.
+    /// A gate's echo as it is gridded without the filter.
     #[inline(always)]
-    pub fn medians<L: Lanes>(
-        &self,
-        gates: &[(u32, u32)],
-        slots: &mut [Slot<L>],
-        mut put: impl FnMut(usize, Median),
-    ) {
-        let (mut places, mut count) = ([0; GROUP], 0);
-        for (column, &(beam, gate)) in (0..GROUP).zip(gates) {
-            let (beam, gate) = (&self.beams[beam as usize], gate as usize);
-            places[column] = beam.medians.start as usize + gate;
-            if self.method.threshold == 0 {
-                let record = &self.neighbours[beam.neighbours[1] as usize];
-                put(places[column], Median::unfiltered(self.samples[record.row as usize + gate]));
-            } else {
-                count = self.gather(beam, gate, column, slots);
-            }
-        }
-        if count > 0 {
-            median::find(&mut slots[..count], &places[..gates.len()], self.method.sorts_each_field != 0, put);
-        }
+    pub(super) fn unfiltered(&self, beam: &Beam, gate: usize) -> Median {
+        Median::unfiltered(self.samples[self.neighbours[beam.neighbours[1] as usize].row as usize + gate])
     }
 
-    /// Puts the samples around a gate in a column of the slots, in RST's order, and counts them.
-    /// Every sample is stored, and an absent one is overwritten by the next, so that nothing branches.
+    /// The records of the beam before, of this beam or of the beam after, as `side` goes from 0 to 2.
     #[inline(always)]
-    fn gather<L: Lanes>(&self, beam: &Beam, gate: usize, column: usize, slots: &mut [Slot<L>]) -> usize {
+    pub(super) fn side(&self, beam: &Beam, side: usize) -> &[Neighbour] {
+        &self.neighbours[beam.neighbours[side] as usize..beam.neighbours[side + 1] as usize]
+    }
+
+    /// The median of one gate that has support, which is a GPU thread's job.
+    #[inline(always)]
+    pub fn median(&self, beam: &Beam, gate: usize, slots: &mut [Slot]) -> Median {
+        if self.method.threshold == 0 {
+            return self.unfiltered(beam, gate);
+        }
         // The place before a row is empty, but the one after the last gate may be a longer record's.
         let (gates, mut count) = (2 + usize::from(gate + 1 < beam.gates()), 0);
+        // This is RST's order. An absent sample is overwritten by the next, so that nothing branches.
         for side in 0..3 {
-            match &self.neighbours[beam.neighbours[side] as usize..beam.neighbours[side + 1] as usize] {
-                // A record from each scan is usual, and the compiler unrolls loops of known length.
-                [before, now, after] if gates == 3 => {
-                    let rows = [self.around(before, gate), self.around(now, gate), self.around(after, gate)];
-                    let (slots, mut found) = (&mut slots[count..][..9], 0);
-                    for offset in 0..3 {
-                        for (present, samples) in &rows {
-                            slots[found].set(column, &samples[offset]);
-                            found += usize::from(present[offset] & 1);
-                        }
-                    }
-                    count += found;
-                }
-                records => {
-                    for offset in 0..gates {
-                        for record in records {
-                            let (present, samples) = self.around(record, gate);
-                            slots[count].set(column, &samples[offset]);
-                            count += usize::from(present[offset]);
-                        }
-                    }
+            for offset in 0..gates {
+                for record in self.side(beam, side) {
+                    let place = record.row as usize + gate + offset - 1;
+                    slots[count].set(0, &self.samples[place]);
+                    count += usize::from(self.present[place]);
                 }
             }
         }
-        count
-    }
-
-    /// Whether a record has a sample at a gate and at those on either side, and the samples.
-    #[inline(always)]
-    fn around(&self, record: &Neighbour, gate: usize) -> (&[u8], &[Sample]) {
-        let place = record.row as usize + gate - 1;
-        (&self.present[place..place + 3], &self.samples[place..place + 3])
+        Statistics::of::<f64>(&mut slots[..count], 1, self.method.sorts_each_field != 0).median(0)
     }
 }

@@ -8,12 +8,16 @@ use crate::fitting::{FITTED, GROUND, GateFit};
 
 mod cell;
 mod filter;
+#[cfg(not(target_arch = "nvptx64"))]
+mod groups;
 mod median;
 mod resample;
 mod sort;
 
-pub use cell::{Cell, CellMean, Cells, Interval, Member, NO_BEAM};
-pub use filter::{Beam, Filter, Method, Neighbour, Queue, Support, TAIL_MARGIN};
+pub use cell::{Cell, CellMean, Cells, Crossing, Interval, Member, NO_BEAM, Sums};
+pub use filter::{Beam, Filter, Method, Neighbour, Support, TAIL_MARGIN};
+#[cfg(not(target_arch = "nvptx64"))]
+pub use groups::FilterMemory;
 pub use median::{Median, Slot};
 pub use resample::Probe;
 
@@ -24,17 +28,13 @@ pub type Sample = [f32; 4];
 pub const GPU_SLOT_BYTES: usize = 72;
 
 plain_data! {
-    /// Which echoes are gridded. Each pair is a least and a greatest value.
+    /// Which echoes are gridded.
     pub struct Limits {
-        /// The magnitude of the velocity.
-        pub speed_m_s: [f64; 2],
-        /// Signal-to-noise ratio.
-        pub power_db: [f64; 2],
-        /// Spectral width.
-        pub width_m_s: [f64; 2],
-        /// The velocity's error.
-        pub velocity_error_m_s: [f64; 2],
-        /// The slant range. Like `gates`, it is applied to whole rows, by the caller.
+        /// The least of each value of a [`Sample`], where the first is the velocity's magnitude.
+        pub least: [f32; 4],
+        /// The greatest.
+        pub most: [f32; 4],
+        /// The least and the greatest slant range. Like `gates`, it is applied to whole rows, by the caller.
         pub range_km: [f64; 2],
         /// The gates' numbers.
         pub gates: Span,
@@ -56,21 +56,25 @@ impl Limits {
     #[inline(always)]
     pub fn sample(&self, fit: &GateFit) -> Option<Sample> {
         let sample = [fit.velocity_m_s[0], fit.power_db[0], fit.width_m_s[0], fit.velocity_m_s[1]];
-        let is_admitted = self.broken_by(sample, (fit.flags & GROUND != 0).into()) == 0;
+        let is_admitted = self.first_broken(sample, (fit.flags & GROUND != 0).into()).is_none();
         (fit.flags & FITTED != 0 && is_admitted).then_some(sample)
     }
 
-    /// A bit for each limit that an echo breaks: the lowest for its ground flag, and then one for each
-    /// value of the sample. A NaN breaks none.
+    /// The first limit that an echo breaks: 0 for its ground flag, and from 1 on for the values of the sample.
+    /// A NaN breaks none.
     #[inline(always)]
-    pub fn broken_by(&self, sample: Sample, ground_flag: i8) -> u32 {
-        let breaks = |value: f32, [least, most]: [f64; 2]| {
-            u32::from((f64::from(value) < least) | (f64::from(value) > most))
-        };
-        u32::from(i64::from(ground_flag) == self.excluded_ground_flag)
-            | breaks(sample[0].abs(), self.speed_m_s) << 1
-            | breaks(sample[1], self.power_db) << 2
-            | breaks(sample[2], self.width_m_s) << 3
-            | breaks(sample[3], self.velocity_error_m_s) << 4
+    pub fn first_broken(&self, [velocity, power, width, error]: Sample, ground_flag: i8) -> Option<usize> {
+        let breaks = |index: usize, value: f32| value < self.least[index] || value > self.most[index];
+        if i64::from(ground_flag) == self.excluded_ground_flag {
+            Some(0)
+        } else if breaks(0, velocity.abs()) {
+            Some(1)
+        } else if breaks(1, power) {
+            Some(2)
+        } else if breaks(2, width) {
+            Some(3)
+        } else {
+            breaks(3, error).then_some(4)
+        }
     }
 }

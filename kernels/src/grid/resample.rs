@@ -32,7 +32,7 @@ impl Cells<'_> {
         }
         mean.values = 0;
         if sums.count > 0 {
-            *mean = sums.mean(mean.echoes);
+            *mean = CellMean { echoes: mean.echoes, ..sums.mean() };
         }
     }
 

@@ -1,66 +1,133 @@
 //! Putting the echoes of a group of gates in order. Those with equal keys keep theirs.
 
-use super::median::{FIELDS, GROUP, Slot};
+use super::median::{FIELDS, GROUP, Slot, Values};
 
-/// The most echoes for which [`by_rank`] is the quicker. An ordinary scan gives a gate up to 27.
-pub const MAX_RANKED: usize = 256;
+/// The most echoes for which [`by_keys`] is the quicker. An ordinary scan gives a gate up to 27.
+pub const MAX_KEYED: usize = 256;
+/// The keys that are put in their places at once.
+const AT_ONCE: usize = 4;
+
+/// A whole number for each gate, in the order of [`column`].
+type Keys = [i32; GROUP];
 
 /// A slot's part in the sorting.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
 pub struct Order {
-    keys: [f32; GROUP],
-    /// For ranking, where each gate's echo goes. For merging, the first is which echo comes here.
-    places: [u32; GROUP],
+    keys: Keys,
+    /// For merging, which echo comes here, and room to move that.
+    source: u32,
     spare: u32,
 }
 
-/// Sorts the columns by comparing every pair of slots, in all columns at once and without
-/// branches. A column with a NaN among its keys is left in no order.
+/// Sorts all the columns at once, without branches. Returns a bit for each column, set if that failed.
+///
+/// A key is a value's leading bits followed by its slot's number. So this fails where there is a NaN, or where two
+/// values differ only in their last few bits and are out of order.
 #[inline(always)]
-pub fn by_rank<L>(slots: &mut [Slot<L>], sorts_each_field: bool) {
-    if sorts_each_field {
-        for field in 0..FIELDS {
-            rank(slots, field);
-            place::<L, 1>(slots, field);
-        }
-    } else {
-        rank(slots, 0);
+pub fn by_keys(slots: &mut [Slot], sorts_each_field: bool) -> u32 {
+    if slots.len() > MAX_KEYED {
+        return !0;
+    }
+    if !sorts_each_field {
         // Four values are copied in one instruction and three are not. The next gate overwrites the fourth.
-        place::<L, 4>(slots, 0);
+        return by_field::<0, 4>(slots);
+    }
+    by_field::<0, 1>(slots) | by_field::<1, 1>(slots) | by_field::<2, 1>(slots)
+}
+
+/// Sorts `VALUES` values of each gate, from its `FIELD` on, by that field.
+#[inline(always)]
+fn by_field<const FIELD: usize, const VALUES: usize>(slots: &mut [Slot]) -> u32 {
+    let number_bits = slots.len().next_power_of_two() as i32 - 1;
+    for (number, slot) in (0..).zip(&mut *slots) {
+        for (key, value) in slot.order.keys.iter_mut().zip(column::<FIELD>(&slot.values)) {
+            // Whole numbers that are in the values' order, with the same for both zeros.
+            let size = value.to_bits() as i32 & i32::MAX;
+            *key = if value.is_sign_negative() { -size } else { size } & !number_bits | number;
+        }
+    }
+    sort_keys(slots);
+    for index in 0..slots.len() {
+        let keys = slots[index].order.keys;
+        for gate in 0..GROUP {
+            let (first, mut values) = (FIELDS * gate + FIELD, [0.0; VALUES]);
+            let source = (keys[first % GROUP] & number_bits) as usize;
+            values.copy_from_slice(&slots[source].values[first..][..VALUES]);
+            slots[index].sorted[first..][..VALUES].copy_from_slice(&values);
+        }
+    }
+    let (mut last, mut is_in_order) = ([f32::NEG_INFINITY; GROUP], [!0_u32; GROUP]);
+    for slot in slots {
+        let values = column::<FIELD>(&slot.sorted);
+        for gate in 0..GROUP {
+            is_in_order[gate] &= u32::from(last[gate] <= values[gate]).wrapping_neg();
+        }
+        last = values;
+    }
+    let mut unsorted = 0;
+    for gate in 0..GROUP {
+        unsorted |= !is_in_order[(FIELDS * gate + FIELD) % GROUP] & 1 << gate;
+    }
+    unsorted
+}
+
+/// One field of each gate. The value at index `i` comes out at `i % GROUP`, so that no lane moves.
+#[inline(always)]
+fn column<const FIELD: usize>(values: &Values) -> [f32; GROUP] {
+    let mut bits = [0; GROUP];
+    for row in 0..FIELDS {
+        for (lane, bits) in bits.iter_mut().enumerate() {
+            let index = row * GROUP + lane;
+            *bits |= values[index].to_bits() & u32::from(index % FIELDS == FIELD).wrapping_neg();
+        }
+    }
+    bits.map(f32::from_bits)
+}
+
+/// An insertion sort, in which new keys pass along the sorted ones and each leaves the smaller behind.
+#[inline(always)]
+fn sort_keys(slots: &mut [Slot]) {
+    let odd = slots.len() % AT_ONCE;
+    for sorted in 1..odd {
+        insert::<1>(slots, sorted);
+    }
+    for block in 0..slots.len() / AT_ONCE {
+        insert::<AT_ONCE>(slots, odd + block * AT_ONCE);
     }
 }
 
+/// Adds the next `NEW` slots' keys to those that are sorted.
 #[inline(always)]
-fn rank<L>(slots: &mut [Slot<L>], field: usize) {
-    for index in 0..slots.len() {
-        let (earlier, rest) = slots.split_at_mut(index);
-        let (mut keys, mut places) = ([0.0; GROUP], [index as u32; GROUP]);
-        for (gate, key) in keys.iter_mut().enumerate() {
-            *key = rest[0].values[FIELDS * gate + field];
+fn insert<const NEW: usize>(slots: &mut [Slot], sorted: usize) {
+    let (sorted, new) = slots[..sorted + NEW].split_at_mut(sorted);
+    let mut carried = [[0; GROUP]; NEW];
+    for index in 0..NEW {
+        carried[index] = new[index].order.keys;
+    }
+    for slot in sorted {
+        let mut keys = slot.order.keys;
+        for carried in &mut carried {
+            (keys, *carried) = in_order(keys, *carried);
         }
-        for Slot { order: other, .. } in earlier {
-            for gate in 0..GROUP {
-                let overtakes = u32::from(keys[gate] < other.keys[gate]);
-                other.places[gate] += overtakes;
-                places[gate] -= overtakes;
+        slot.order.keys = keys;
+    }
+    for index in 0..NEW {
+        for later in 0..NEW {
+            if later > index {
+                (carried[index], carried[later]) = in_order(carried[index], carried[later]);
             }
         }
-        (rest[0].order.keys, rest[0].order.places) = (keys, places);
+        new[index].order.keys = carried[index];
     }
 }
 
 #[inline(always)]
-fn place<L, const VALUES: usize>(slots: &mut [Slot<L>], field: usize) {
+fn in_order(mut a: Keys, mut b: Keys) -> (Keys, Keys) {
     for gate in 0..GROUP {
-        let first = FIELDS * gate + field;
-        for index in 0..slots.len() {
-            let mut values = [0.0; VALUES];
-            values.copy_from_slice(&slots[index].values[first..][..VALUES]);
-            let place = slots[index].order.places[gate] as usize;
-            slots[place].sorted[first..][..VALUES].copy_from_slice(&values);
-        }
+        (a[gate], b[gate]) = (a[gate].min(b[gate]), a[gate].max(b[gate]));
     }
+    (a, b)
 }
 
 /// Sorts the inliers among the values at `index` by those at `key`, and puts the outliers last.
@@ -68,7 +135,7 @@ fn place<L, const VALUES: usize>(slots: &mut [Slot<L>], field: usize) {
 /// A NaN counts as equal to everything, so where it ends up depends on the method. This one, merging
 /// halves, is that of the `qsort` that RST gets from glibc.
 #[inline(always)]
-pub fn by_merging<L>(slots: &mut [Slot<L>], index: usize, key: usize, is_outlier: impl Fn(f32) -> bool) {
+pub fn by_merging(slots: &mut [Slot], index: usize, key: usize, is_outlier: impl Fn(f32) -> bool) {
     let (mut inliers, mut first_outlier) = (0, slots.len());
     for source in 0..slots.len() {
         let place = if is_outlier(slots[source].values[index]) {
@@ -78,7 +145,7 @@ pub fn by_merging<L>(slots: &mut [Slot<L>], index: usize, key: usize, is_outlier
             inliers += 1;
             inliers - 1
         };
-        slots[place].order.places[0] = source as u32;
+        slots[place].order.source = source as u32;
     }
     let mut levels = 0;
     while 1 << levels < inliers {
@@ -96,20 +163,20 @@ pub fn by_merging<L>(slots: &mut [Slot<L>], index: usize, key: usize, is_outlier
         }
     }
     for place in 0..slots.len() {
-        slots[place].sorted[index] = slots[slots[place].order.places[0] as usize].values[index];
+        slots[place].sorted[index] = slots[slots[place].order.source as usize].values[index];
     }
 }
 
 #[inline(always)]
-fn merge<L>(slots: &mut [Slot<L>], [start, middle, end]: [usize; 3], key: usize) {
+fn merge(slots: &mut [Slot], [start, middle, end]: [usize; 3], key: usize) {
     for Slot { order, .. } in &mut slots[start..middle] {
-        order.spare = order.places[0];
+        order.spare = order.source;
     }
     let (mut left, mut right) = (start, middle);
     while left < middle {
-        let (early, late) = (slots[left].order.spare, slots[right.min(end - 1)].order.places[0]);
+        let (early, late) = (slots[left].order.spare, slots[right.min(end - 1)].order.source);
         let takes_late = right < end && slots[late as usize].values[key] < slots[early as usize].values[key];
-        slots[left + right - middle].order.places[0] = if takes_late { late } else { early };
+        slots[left + right - middle].order.source = if takes_late { late } else { early };
         (left, right) = if takes_late { (left, right + 1) } else { (left + 1, right) };
     }
 }

@@ -81,6 +81,12 @@ pub trait Lanes:
     /// The bits shifted right. The low `32 + bits` bits must be zero.
     fn shift_right(self, bits: u32) -> Self;
 
+    /// The first and the second parts of `pair(lane)` in each lane.
+    #[inline(always)]
+    fn from_pairs(pair: impl Fn(usize) -> [f32; 2]) -> (Self, Self) {
+        (Self::from_fn(|lane| pair(lane)[0].into()), Self::from_fn(|lane| pair(lane)[1].into()))
+    }
+
     /// The values from `first` on.
     #[inline(always)]
     fn load(values: &[f64], first: usize) -> Self {
@@ -175,10 +181,16 @@ pub trait Lanes:
         self.xor_bits(other.and_bits(Self::splat_bits(SIGN_BIT)))
     }
 
-    /// The smaller of `self` and `limit`; NaN stays NaN.
+    /// The smaller of `self` and `limit`; `self` if either is NaN.
     #[inline(always)]
-    fn at_most(self, limit: f64) -> Self {
-        Self::select(Self::splat(limit).lt(self), Self::splat(limit), self)
+    fn at_most(self, limit: Self) -> Self {
+        Self::select(limit.lt(self), limit, self)
+    }
+
+    /// The larger of `self` and `limit`; `self` if either is NaN.
+    #[inline(always)]
+    fn at_least(self, limit: Self) -> Self {
+        Self::select(self.lt(limit), limit, self)
     }
 
     /// The nearest whole number, ties to even, for magnitudes below 2^51.

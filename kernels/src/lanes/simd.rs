@@ -282,6 +282,28 @@ impl<S: Simd> Lanes for Vector<S> {
         };
     }
 
+    // These treat NaN as the trait does, and Arm's do not.
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    fn at_most(self, limit: Self) -> Self {
+        Self(simd::<S>().min_f64s(limit.0, self.0))
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[inline(always)]
+    fn at_least(self, limit: Self) -> Self {
+        Self(simd::<S>().max_f64s(limit.0, self.0))
+    }
+
+    #[inline(always)]
+    fn from_pairs(pair: impl Fn(usize) -> [f32; 2]) -> (Self, Self) {
+        // A pair is loaded as one word, which halves the loads. The swap keeps the compiler from parting them again.
+        let words = Self::from_fn(|lane| bytemuck::cast(pair(lane)));
+        let swapped = simd::<S>().swap_re_im_c32s(bytemuck::cast(words.0));
+        let parts: &[f32] = bytemuck::cast_slice(core::slice::from_ref(&swapped));
+        (Self::from_fn(|lane| parts[2 * lane + 1].into()), Self::from_fn(|lane| parts[2 * lane].into()))
+    }
+
     #[inline(always)]
     fn and_bits(self, other: Self) -> Self {
         Self(simd::<S>().and_f64s(self.0, other.0))

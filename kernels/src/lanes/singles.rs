@@ -34,10 +34,10 @@ pub trait Singles:
         self - a * b
     }
 
-    /// Whether every lane is less than `limit`.
+    /// A bit for each lane, from the lowest up, which is set if it is less than `limit`.
     #[inline(always)]
-    fn is_below(self, limit: f32) -> bool {
-        self.lanes().iter().fold(true, |all, &value| all & (value < limit))
+    fn bits_below(self, limit: f32) -> u32 {
+        self.lanes().iter().rev().fold(0, |bits, &value| bits << 1 | u32::from(value < limit))
     }
 }
 
@@ -155,6 +155,17 @@ pub(super) mod vector {
         fn with_one_nan(self) -> Self {
             let (simd, nan) = (simd::<S>(), Self::splat(f32::NAN.with_one_nan()));
             Self(cast(simd.select_u32s(simd.equal_f32s(self.0, self.0), cast(self.0), cast(nan.0))))
+        }
+
+        #[cfg(target_arch = "x86_64")]
+        #[inline(always)]
+        fn bits_below(self, limit: f32) -> u32 {
+            let mask = simd::<S>().less_than_f32s(self.0, Self::splat(limit).0);
+            // AVX2's masks have a word for each lane, and AVX-512's a bit.
+            match bytemuck::try_cast(mask) {
+                Ok(words) => simd::<pulp::x86::V3>().avx._mm256_movemask_ps(words) as u32,
+                Err(_) => cast::<_, u16>(mask).into(),
+            }
         }
 
         #[inline(always)]

@@ -23,6 +23,7 @@ mod symmetric;
 pub use minimum::Minimum;
 pub use normal::Normal;
 use step::Region;
+pub use step::Step;
 
 /// The radius of the first trust region, in units of the start's scaled distance from zero.
 const FIRST_RADIUS: f64 = 100.0;
@@ -69,6 +70,8 @@ pub struct Bounds<L, const N: usize> {
 
 /// A search for the `N` parameters that minimise chi-squared, in each lane.
 #[derive(Clone, Copy)]
+#[repr(C)]
+#[cfg_attr(not(target_arch = "nvptx64"), repr(align(64)))]
 pub struct Search<L: Lanes, const N: usize> {
     /// The best point so far.
     point: [L; N],
@@ -181,14 +184,14 @@ impl<L: Lanes, const N: usize> Search<L, N> {
     #[inline(always)]
     fn resize_region(&mut self, gain: L, is_far_worse: L::Mask, expects_nothing: L::Mask) {
         let (Forecast { length, gain: expected, slope }, region) = (self.forecast, &mut self.region);
-        let radius = L::select(self.is_at_start, least(region.radius, length), region.radius);
+        let radius = L::select(self.is_at_start, region.radius.at_most(length), region.radius);
         let is_poor = !(expected * POOR).lt(gain) | expects_nothing;
         let is_good = region.damping.eq(L::zero()) | (expected * GOOD).le(gain);
         // After a loss, the region shrinks to the bottom of a parabola along the step.
         let parabolic = L::select(gain.lt(L::zero()), L::splat(2.0) - gain / slope, L::splat(2.0));
-        let shrinkage = L::select(is_far_worse, L::splat(10.0), parabolic.at_most(10.0));
+        let shrinkage = L::select(is_far_worse, L::splat(10.0), parabolic.at_most(L::splat(10.0)));
         let (shrunk, kept) =
-            (least(radius, length * 10.0) / shrinkage, L::select(is_good, length * 2.0, radius));
+            (radius.at_most(length * 10.0) / shrinkage, L::select(is_good, length * 2.0, radius));
         region.radius = L::select(is_poor, shrunk, kept);
         region.damping =
             region.damping * L::select(is_poor, shrinkage, L::select(is_good, L::splat(0.5), L::splat(1.0)));
@@ -197,8 +200,37 @@ impl<L: Lanes, const N: usize> Search<L, N> {
     /// Chooses the next trial point, in the lanes that have not just been restarted.
     #[inline(always)]
     pub fn propose(&mut self, bounds: &Bounds<L, N>) {
-        let mut step = self.region.step(&self.normal, !self.is_new);
+        let mut step = Step::default();
+        self.begin_step(&mut step);
+        while step.is_open() {
+            self.choose_damping(&mut step);
+            self.try_damping(&mut step);
+        }
+        self.end_step(&step, bounds);
+    }
 
+    /// The first part of [`propose`](Self::propose). Each part is one long chain of operations that wait for one
+    /// another, so a processor gets through more if several searches take turns at each.
+    #[inline(always)]
+    pub fn begin_step(&mut self, step: &mut Step<L, N>) {
+        self.region.try_undamped(&self.normal, !self.is_new, step);
+    }
+
+    /// The second part. It and the third are repeated while the step [is open](Step::is_open).
+    #[inline(always)]
+    pub fn choose_damping(&self, step: &mut Step<L, N>) {
+        self.region.choose_damping(&self.normal, step);
+    }
+
+    /// The third part.
+    #[inline(always)]
+    pub fn try_damping(&mut self, step: &mut Step<L, N>) {
+        self.region.try_damping(&self.normal, step);
+    }
+
+    /// The last part.
+    #[inline(always)]
+    pub fn end_step(&mut self, &Step { change: mut step, .. }: &Step<L, N>, bounds: &Bounds<L, N>) {
         // A parameter on a bound stays within it. The step is then cut short at the first bound it meets.
         let (mut ends, mut rooms, mut share) = ([L::zero(); N], [L::zero(); N], [L::splat(1.0); 2]);
         for i in 0..N {
@@ -232,16 +264,4 @@ fn replace<L: Lanes, const N: usize>(values: &mut [L; N], lanes: L::Mask, with: 
     for i in 0..N {
         values[i].replace(lanes, with[i]);
     }
-}
-
-/// The smaller value; `a` if either is NaN.
-#[inline(always)]
-fn least<L: Lanes>(a: L, b: L) -> L {
-    L::select(b.lt(a), b, a)
-}
-
-/// The larger value; `a` if either is NaN.
-#[inline(always)]
-fn greatest<L: Lanes>(a: L, b: L) -> L {
-    L::select(a.lt(b), b, a)
 }

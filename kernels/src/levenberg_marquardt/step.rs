@@ -1,15 +1,18 @@
 //! The trust region, and the damping that takes a step to its edge.
 
-use super::symmetric::{dot, form, inverse, times};
-use super::{FIRST_RADIUS, Normal, greatest, least, replace};
+use super::symmetric::{Symmetric, dot, form, inverse, times};
+use super::{FIRST_RADIUS, Normal, replace};
 use crate::lanes::{Lanes, Mask};
 
 /// How far a step may miss the edge, as a share of the radius.
 const SLACK: f64 = 0.1;
+/// The least and the greatest squared length that are at the edge, over the squared radius.
+const INNER: f64 = (1.0 - SLACK) * (1.0 - SLACK);
+const OUTER: f64 = (1.0 + SLACK) * (1.0 + SLACK);
 /// A curvature that has fallen to this share of its greatest counts as none, before products of such underflow.
 const FLAT: f64 = 1e-120;
 /// The most dampings that are tried for one step.
-const ATTEMPTS: usize = 10;
+const ATTEMPTS: u32 = 10;
 
 /// The ellipsoid within which the linear model is trusted.
 #[derive(Clone, Copy)]
@@ -21,12 +24,66 @@ pub(super) struct Region<L, const N: usize> {
     pub damping: L,
 }
 
-/// The step that one damping gives.
+/// A step that is being chosen. Where it misses the region's edge, dampings are tried until one reaches that.
+#[derive(Clone, Copy)]
+#[repr(C)]
+#[cfg_attr(not(target_arch = "nvptx64"), repr(align(64)))]
+pub struct Step<L: Lanes, const N: usize> {
+    /// The change in the parameters.
+    pub(super) change: [L; N],
+    latest: Attempt<L, N>,
+    /// The damping of the latest attempt, until the next one's is chosen.
+    damping: L,
+    /// The right damping is known to lie between these two.
+    lower: L,
+    upper: L,
+    /// The lanes that need another attempt.
+    is_open: L::Mask,
+    /// The lanes in which a parameter has no curvature.
+    is_singular: L::Mask,
+    /// The number of dampings that have been tried.
+    dampings: u32,
+}
+
+/// What one damping gave, besides its step.
+#[derive(Clone, Copy)]
 struct Attempt<L, const N: usize> {
-    step: [L; N],
+    /// The inverse of the damped curvature is this matrix times `factor`.
+    inverse: Symmetric<L, N>,
+    factor: L,
+    /// The step times the weights.
+    weighted: [L; N],
     squared_length: L,
-    /// Newton's correction to the damping, from the reciprocal of the length, which is nearly linear in it.
-    correction: L,
+}
+
+impl<L: Lanes, const N: usize> Step<L, N> {
+    /// Whether any lane needs another damping.
+    #[inline(always)]
+    pub fn is_open(&self) -> bool {
+        self.dampings < ATTEMPTS && self.is_open.any()
+    }
+}
+
+impl<L: Lanes, const N: usize> Default for Step<L, N> {
+    #[inline(always)]
+    fn default() -> Self {
+        let (zero, none) = (L::zero(), L::mask(false));
+        Self {
+            change: [zero; N],
+            latest: Attempt {
+                inverse: [[zero; N]; N],
+                factor: zero,
+                weighted: [zero; N],
+                squared_length: zero,
+            },
+            damping: zero,
+            lower: zero,
+            upper: zero,
+            is_open: none,
+            is_singular: none,
+            dampings: 0,
+        }
+    }
 }
 
 impl<L: Lanes, const N: usize> Region<L, N> {
@@ -50,7 +107,7 @@ impl<L: Lanes, const N: usize> Region<L, N> {
         for i in 0..N {
             let curvature = normal.curvature[i][i];
             let so_far = L::select(new, L::splat(1.0).or_zero(curvature.eq(L::zero())), self.weights[i]);
-            self.weights[i] = greatest(so_far, curvature.or_zero(lanes));
+            self.weights[i] = so_far.at_least(curvature.or_zero(lanes));
         }
         if new.any() {
             let size = self.squared_length(point).sqrt();
@@ -60,9 +117,9 @@ impl<L: Lanes, const N: usize> Region<L, N> {
         }
     }
 
-    /// The Gauss-Newton step where it is within the region, and elsewhere a damped step to about the edge.
+    /// Tries the Gauss-Newton step, which is left open in those of the `lanes` where it leaves the region.
     #[inline(always)]
-    pub fn step(&mut self, normal: &Normal<L, N>, lanes: L::Mask) -> [L; N] {
+    pub fn try_undamped(&mut self, normal: &Normal<L, N>, lanes: L::Mask, step: &mut Step<L, N>) {
         // A parameter without curvature has no descent either. Any pivot leaves it where it is.
         let (mut matrix, mut is_singular) = (normal.curvature, L::mask(false));
         for i in 0..N {
@@ -70,41 +127,53 @@ impl<L: Lanes, const N: usize> Region<L, N> {
             (matrix[i][i], is_singular) =
                 (L::select(is_flat, self.weights[i], matrix[i][i]), is_singular | is_flat);
         }
+        step.change = self.attempt(&matrix, normal, &mut step.latest);
         // Lengths are compared by their squares, which are known sooner.
-        let edge = self.radius.square();
-        let (inner, outer) = (edge * ((1.0 - SLACK) * (1.0 - SLACK)), edge * ((1.0 + SLACK) * (1.0 + SLACK)));
-        let Attempt { mut step, squared_length: mut last, correction } = self.attempt(&matrix, normal);
-        let mut is_open = lanes & !last.le(outer);
-        self.damping = self.damping.or_zero(is_open);
-        if !is_open.any() {
-            return step;
-        }
+        step.is_open = lanes & !step.latest.squared_length.le(self.radius.square() * OUTER);
+        (step.is_singular, step.dampings) = (is_singular, 0);
+        self.damping = self.damping.or_zero(step.is_open);
+    }
 
-        let squared_gradient = self.squared_gradient(normal);
-        let mut lower = greatest(L::zero(), correction).or_zero(!is_singular);
-        let mut upper = (squared_gradient[0] / (squared_gradient[1] * edge)).sqrt();
-        let mut damping = least(greatest(self.damping, lower), upper);
-        if (is_open & damping.eq(L::zero())).any() {
-            damping = L::select(damping.eq(L::zero()), upper * (edge / last).sqrt(), damping);
-        }
-        for _ in 0..ATTEMPTS {
-            damping = L::select(L::zero().lt(damping), damping, upper * 1e-3);
-            for i in 0..N {
-                matrix[i][i] = self.weights[i].mul_add(damping, normal.curvature[i][i]);
+    /// Narrows the bounds on an open step's damping by its latest attempt, and chooses the next between them.
+    #[inline(always)]
+    pub fn choose_damping(&self, normal: &Normal<L, N>, step: &mut Step<L, N>) {
+        let (edge, Attempt { inverse, factor, weighted, squared_length: reach }) =
+            (self.radius.square(), &step.latest);
+        // Newton's correction, from the reciprocal of the length, which is nearly linear in the damping.
+        let rate = *reach / (form(inverse, weighted) * (*factor * self.radius));
+        let correction = (reach.sqrt() - self.radius) * rate;
+        let mut damping;
+        if step.dampings == 0 {
+            let squared_gradient = self.squared_gradient(normal);
+            step.lower = L::zero().at_least(correction).or_zero(!step.is_singular);
+            step.upper = (squared_gradient[0] / (squared_gradient[1] * edge)).sqrt();
+            damping = self.damping.at_least(step.lower).at_most(step.upper);
+            if (step.is_open & damping.eq(L::zero())).any() {
+                damping = L::select(damping.eq(L::zero()), step.upper * (edge / *reach).sqrt(), damping);
             }
-            let Attempt { step: damped, squared_length: reach, correction } = self.attempt(&matrix, normal);
-            replace(&mut step, is_open, &damped);
-            self.damping = L::select(is_open, damping, self.damping);
-            let is_out_of_reach = lower.eq(L::zero()) & reach.le(last) & last.lt(edge);
-            is_open = is_open & (reach.lt(inner) | outer.lt(reach)) & !is_out_of_reach;
-            if !is_open.any() {
-                break;
-            }
-            lower = L::select(edge.lt(reach), greatest(lower, damping), lower);
-            upper = L::select(reach.lt(edge), least(upper, damping), upper);
-            (damping, last) = (greatest(lower, damping + correction), reach);
+        } else {
+            step.lower.replace(edge.lt(*reach), step.lower.at_least(step.damping));
+            step.upper.replace(reach.lt(edge), step.upper.at_most(step.damping));
+            damping = step.lower.at_least(step.damping + correction);
         }
-        step
+        step.damping = L::select(L::zero().lt(damping), damping, step.upper * 1e-3);
+    }
+
+    /// Tries the damping that was chosen, in the lanes where the step is open.
+    #[inline(always)]
+    pub fn try_damping(&mut self, normal: &Normal<L, N>, step: &mut Step<L, N>) {
+        let (last, mut matrix) = (step.latest.squared_length, normal.curvature);
+        for i in 0..N {
+            matrix[i][i] = self.weights[i].mul_add(step.damping, matrix[i][i]);
+        }
+        let change = self.attempt(&matrix, normal, &mut step.latest);
+        replace(&mut step.change, step.is_open, &change);
+        self.damping.replace(step.is_open, step.damping);
+
+        let (edge, reach) = (self.radius.square(), step.latest.squared_length);
+        let is_out_of_reach = step.lower.eq(L::zero()) & reach.le(last) & last.lt(edge);
+        step.is_open = step.is_open & (reach.lt(edge * INNER) | (edge * OUTER).lt(reach)) & !is_out_of_reach;
+        step.dampings += 1;
     }
 
     /// The squared length of the gradient in scaled parameters, as a fraction, which saves divisions.
@@ -120,15 +189,22 @@ impl<L: Lanes, const N: usize> Region<L, N> {
 
     /// The step that `matrix` gives in place of the curvature.
     #[inline(always)]
-    fn attempt(&self, matrix: &[[L; N]; N], normal: &Normal<L, N>) -> Attempt<L, N> {
+    fn attempt(
+        &self,
+        matrix: &Symmetric<L, N>,
+        normal: &Normal<L, N>,
+        attempt: &mut Attempt<L, N>,
+    ) -> [L; N] {
         let (inverse, factor) = inverse(matrix);
         let mut step = times(&inverse, &normal.descent);
         for i in 0..N {
             step[i] = step[i] * factor;
+            for j in 0..i + 1 {
+                attempt.inverse[i][j] = inverse[i][j];
+            }
         }
-        let weighted = self.weighted(&step);
-        let squared_length = dot(&weighted, &step);
-        let rate = squared_length / (form(&inverse, &weighted) * (factor * self.radius));
-        Attempt { step, squared_length, correction: (squared_length.sqrt() - self.radius) * rate }
+        (attempt.factor, attempt.weighted) = (factor, self.weighted(&step));
+        attempt.squared_length = dot(&attempt.weighted, &step);
+        step
     }
 }

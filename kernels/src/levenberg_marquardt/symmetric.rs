@@ -1,6 +1,6 @@
 //! Small symmetric matrices, of which only the lower triangle is kept.
 
-use super::{greatest, replace};
+use super::replace;
 use crate::lanes::{Lanes, Mask};
 
 /// A pivot or a determinant that is this share of the diagonal's has only four digits left.
@@ -70,7 +70,7 @@ pub fn inverse<L: Lanes, const N: usize>(matrix: &Symmetric<L, N>) -> (Symmetric
 fn negated_inverse<L: Lanes, const N: usize>(matrix: &Symmetric<L, N>) -> Symmetric<L, N> {
     let mut result = *matrix;
     for i in 0..N {
-        result[i][i] = greatest(result[i][i], matrix[i][i] * SINGULAR);
+        result[i][i] = result[i][i].at_least(matrix[i][i] * SINGULAR);
         sweep(&mut result, i);
     }
     result

@@ -101,10 +101,13 @@ impl Gate {
 pub fn search(gate: &Gate, misfit: &Misfit<f64>, terms: &[Term<f64>], start: usize) -> Minimum<3> {
     let bounds = bounds(gate.top_speed_m_s);
     let mut search = Search::new(starting_point(gate.top_speed_m_s, start as f64));
-    while !search.judge(misfit.at(search.trial(), terms), &bounds, &TOLERANCES) {
+    loop {
+        let found = misfit.at(search.trial()[0], &misfit.factor(search.trial()), terms);
+        if search.judge(found, &bounds, &TOLERANCES) {
+            return search.minimum(0);
+        }
         search.propose(&bounds);
     }
-    search.minimum(0)
 }
 
 /// Velocities stop at half of the Nyquist velocity. For the other half, the caller shifts the lag products.

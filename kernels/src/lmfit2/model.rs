@@ -41,22 +41,39 @@ pub struct Misfit<L> {
     pub(super) has_two_weights: bool,
 }
 
+/// What the model is multiplied by over one lag unit: `z = exp(-decay + i turn)`.
+#[derive(Clone, Copy)]
+pub(super) struct Factor<L> {
+    z: [L; 2],
+    /// Its squared magnitude.
+    norm: L,
+    decay: L,
+    turn: L,
+}
+
 impl<L: Lanes> Misfit<L> {
-    /// The normal equations at a power, width and velocity.
-    ///
-    /// There is an even number of terms, the latest lag first. Terms of zeros before it change nothing.
+    /// The model's factor at a power, width and velocity.
     #[inline(always)]
-    pub(super) fn at(&self, &[power, width, velocity]: &[L; 3], terms: &[Term<L>]) -> Normal<L, 3> {
-        // Over one lag unit, `z = exp(-decay + i turn)`.
+    pub(super) fn factor(&self, &[_, width, velocity]: &[L; 3]) -> Factor<L> {
         let decay = width * self.rate_s_m;
         let turn = velocity * (self.rate_s_m * 2.0);
         let has_signal = decay.lt(L::splat(TOTAL_DECAY));
-        let decay = decay.at_most(STEEPEST_DECAY);
+        let decay = decay.at_most(L::splat(STEEPEST_DECAY));
         let magnitude = math::exp(-decay).or_zero(has_signal);
         let [cosine, sine] = small_cos_sin(turn);
-        let z = [magnitude * cosine, magnitude * sine];
-        let norm = magnitude.square();
+        Factor { z: [magnitude * cosine, magnitude * sine], norm: magnitude.square(), decay, turn }
+    }
 
+    /// The normal equations for a model of this power and factor.
+    ///
+    /// There is an even number of terms, the latest lag first. Terms of zeros before it change nothing.
+    #[inline(always)]
+    pub(super) fn at(
+        &self,
+        power: L,
+        &Factor { z, norm, decay, turn }: &Factor<L>,
+        terms: &[Term<L>],
+    ) -> Normal<L, 3> {
         let (mut data, mut mean) = (Polynomials::<L, 4>::new(z, norm), [L::zero(); 3]);
         let (pairs, _) = terms.as_chunks();
         for [higher, lower] in pairs {

@@ -2,36 +2,87 @@
 //!
 //! Searches differ tenfold in length, so lanes do not keep in step. Each lane takes a gate, goes
 //! through its starts at its own pace, and then takes the next gate that is waiting.
+//!
+//! A step is mostly operations that wait for one another. So a few vectors take turns at each part of it, and the
+//! processor works on the next while one waits.
 
 use core::iter::repeat_n;
 use std::vec;
 use std::vec::Vec;
 
+use super::model::Factor;
 use super::{Fit, Gate, Misfit, STARTS, Sample, TOLERANCES, Term, bounds, starting_point};
 use crate::lanes::{Lanes, Mask};
-use crate::levenberg_marquardt::{Minimum, Search};
+use crate::levenberg_marquardt::{Bounds, Minimum, Normal, Search, Step};
+
+/// The most vectors that take turns, and the most gates in them. More would outgrow the first-level cache.
+const VECTORS: usize = 4;
+const GATES: usize = 16;
 
 /// Fits each gate, whose lag products are among `samples`.
 #[inline(always)]
 pub fn fit_all<L: Lanes>(gates: &[Gate], samples: &[Sample], fits: &mut [Fit]) {
     for is_second_pass in [false, true] {
-        let mut lanes = InProgress::<L>::new(is_second_pass);
         let mut queue = Queue { gates, samples, fits, next: 0, is_second_pass, terms: Vec::new() };
-        for lane in 0..L::WIDTH {
-            lanes.take_gate(lane, &mut queue);
+        let mut vectors = Vec::with_capacity(VECTORS);
+        while vectors.len() < VECTORS.min(GATES / L::WIDTH) && queue.next < gates.len() {
+            vectors.push(InProgress::<L>::new(&mut queue));
         }
-        lanes.search = Search::new(starting_point(lanes.top_speed_m_s, lanes.start));
-        while lanes.busy.any() {
-            let bounds = bounds(lanes.top_speed_m_s);
-            let found = lanes.misfit.at(lanes.search.trial(), &lanes.terms);
-            let finished = lanes.search.judge(found, &bounds, &TOLERANCES);
-            if (finished & lanes.busy).any() {
-                lanes.collect(finished & lanes.busy, &mut queue);
+        while !vectors.is_empty() {
+            judge_trials(&mut vectors, &mut queue);
+            propose_trials(&mut vectors);
+            if queue.next == gates.len() {
+                vectors.retain(|lanes| lanes.is_busy);
             }
-            lanes.search.restart(finished | !lanes.busy, &starting_point(lanes.top_speed_m_s, lanes.start));
-            // A lane that has just taken a gate has other bounds, but does not use them yet.
-            lanes.search.propose(&bounds);
         }
+    }
+}
+
+#[inline(always)]
+fn judge_trials<L: Lanes>(vectors: &mut [InProgress<L>], queue: &mut Queue<'_>) {
+    for lanes in &mut *vectors {
+        lanes.factor = lanes.misfit.factor(lanes.search.trial());
+    }
+    for lanes in &mut *vectors {
+        lanes.found = lanes.misfit.at(lanes.search.trial()[0], &lanes.factor, &lanes.terms);
+    }
+    for lanes in &mut *vectors {
+        lanes.finished = lanes.search.judge(lanes.found, &lanes.bounds, &TOLERANCES);
+    }
+    for lanes in vectors {
+        if (lanes.finished & lanes.busy).any() {
+            lanes.collect(lanes.finished & lanes.busy, queue);
+            lanes.is_busy = lanes.busy.any();
+        }
+        lanes.search.restart(lanes.finished | !lanes.busy, &starting_point(lanes.top_speed_m_s, lanes.start));
+    }
+}
+
+#[inline(always)]
+fn propose_trials<L: Lanes>(vectors: &mut [InProgress<L>]) {
+    for lanes in &mut *vectors {
+        lanes.search.begin_step(&mut lanes.step);
+    }
+    loop {
+        let (mut open, mut count) = ([0; VECTORS], 0);
+        for (index, lanes) in vectors.iter().enumerate() {
+            open[count] = index;
+            count += usize::from(lanes.step.is_open());
+        }
+        if count == 0 {
+            break;
+        }
+        for &index in &open[..count] {
+            let InProgress { search, step, .. } = &mut vectors[index];
+            search.choose_damping(step);
+        }
+        for &index in &open[..count] {
+            let InProgress { search, step, .. } = &mut vectors[index];
+            search.try_damping(step);
+        }
+    }
+    for lanes in vectors {
+        lanes.search.end_step(&lanes.step, &lanes.bounds);
     }
 }
 
@@ -48,34 +99,54 @@ struct Queue<'a> {
 
 /// The gates that are being fitted, one in each lane.
 ///
-/// Its alignment also aligns the stack frame, and so the vectors that are spilled there.
+/// The order of the fields keeps every vector within a cache line.
 #[repr(C, align(64))]
 struct InProgress<L: Lanes> {
+    search: Search<L, 3>,
+    step: Step<L, 3>,
     top_speed_m_s: L,
+    bounds: Bounds<L, 3>,
     /// The number of the start that each lane is searching from.
     start: L,
-    search: Search<L, 3>,
+    /// What the model's evaluation hands on.
+    factor: Factor<L>,
+    found: Normal<L, 3>,
     misfit: Misfit<L>,
     terms: Vec<Term<L>>,
+    finished: L::Mask,
+    /// The lanes that have a gate, and whether there are any.
     busy: L::Mask,
+    is_busy: bool,
     /// Each lane's place in the queue, and what it has found there.
     progress: Vec<(usize, [Minimum<3>; STARTS])>,
 }
 
 impl<L: Lanes> InProgress<L> {
+    /// Begins with the next gates of the queue.
     #[inline(always)]
-    fn new(has_two_weights: bool) -> Self {
-        let zero = L::zero();
+    fn new(queue: &mut Queue<'_>) -> Self {
+        let (zero, has_two_weights) = (L::zero(), queue.is_second_pass);
         let misfit = Misfit { data_chi_squared: zero, rate_s_m: zero, first_lag: zero, has_two_weights };
-        Self {
+        let mut lanes = Self {
             search: Search::new([zero; 3]),
             misfit,
             terms: Vec::new(),
             top_speed_m_s: zero,
+            bounds: bounds(zero),
             start: zero,
+            factor: misfit.factor(&[zero; 3]),
+            found: Normal::default(),
+            step: Step::default(),
+            finished: L::mask(false),
             busy: L::mask(false),
+            is_busy: true,
             progress: vec![(0, [Minimum::default(); STARTS]); L::WIDTH],
+        };
+        for lane in 0..L::WIDTH {
+            lanes.take_gate(lane, queue);
         }
+        lanes.search = Search::new(starting_point(lanes.top_speed_m_s, lanes.start));
+        lanes
     }
 
     /// Keeps the results of the lanes that have finished, and moves them on to their next start or gate.
@@ -123,6 +194,7 @@ impl<L: Lanes> InProgress<L> {
             [misfit.data_chi_squared, misfit.rate_s_m, misfit.first_lag],
         );
         insert(own, [&mut self.top_speed_m_s, &mut self.start], [gate.top_speed_m_s, 0.0]);
+        self.bounds = bounds(self.top_speed_m_s);
         (self.progress[lane].0, self.busy) = (queue.next, self.busy | own);
         queue.next += 1;
     }

@@ -1,6 +1,7 @@
 //! From a record and the options to the kernel's plain arrays.
 
 use std::cmp::Ordering;
+use std::sync::Arc;
 
 use superdarn_core::pool::{Pool, Pooled};
 use superdarn_core::records::{Field, Iqdat, Origin, Sounding};
@@ -21,7 +22,16 @@ pub struct Plan {
     min_power: f32,
     settings: Settings,
     sequences: Vec<Sequence>,
+    table: Arc<LagTable>,
+}
+
+/// A lag table as the kernel takes it.
+struct LagTable {
+    /// What it was made from: the sounding's table, its number of lags, and the values in a lag unit.
+    source: (Arc<[[i16; 2]]>, i16, i64),
+    /// The pulses that it names, as offsets in values, in order.
     pulses: Vec<i64>,
+    /// Each row as two of those.
     pairs: Vec<[u32; 2]>,
 }
 
@@ -49,8 +59,14 @@ pub struct Planned {
 
 impl Planned {
     pub fn period(&self) -> Period<'_> {
-        let Plan { settings, sequences, pulses, pairs, .. } = &self.plan;
-        Period { settings, values: &self.record.values, sequences, pulses, pairs }
+        let Plan { settings, sequences, table, .. } = &self.plan;
+        Period {
+            settings,
+            values: &self.record.values,
+            sequences,
+            pulses: &table.pulses,
+            pairs: &table.pairs,
+        }
     }
 
     /// Whether a gate with this lag-zero power has lag products. One with NaN does.
@@ -73,6 +89,7 @@ pub struct Planner {
     pub(super) origin: Origin,
     pub(super) buffers: Pool<borealis::Buffers>,
     first_skip: Option<i32>,
+    latest_table: Option<Arc<LagTable>>,
 }
 
 impl Planner {
@@ -87,6 +104,7 @@ impl Planner {
             origin,
             buffers: Pool::default(),
             first_skip: None,
+            latest_table: None,
         }
     }
 
@@ -138,14 +156,21 @@ impl Planner {
             power_divisor: attenuation(sounding.attenuation),
             averages: sounding.averages.into(),
         };
-        let (pulses, pairs) = pulses_and_pairs(&sounding, stride);
+        let table = self.table(&sounding, stride);
         let AcfOptions { threshold, drop_weak_gates, .. } = self.options;
         let min_power = if drop_weak_gates { threshold * sounding.search_noise } else { 0.0 };
         let (sequences, mut carried) = (sequences.collect(), Vec::new());
         self.context.carry_scalars(&record.extra, &mut carried);
-        let plan = Plan { sounding, threshold, carried, min_power, settings, sequences, pulses, pairs };
+        let plan = Plan { sounding, threshold, carried, min_power, settings, sequences, table };
         self.warn_of(&plan, record);
         Ok(plan)
+    }
+
+    fn table(&mut self, sounding: &Sounding, stride: i64) -> Arc<LagTable> {
+        let unit = i64::from(sounding.lag_unit_us / sounding.sample_separation_us) * stride;
+        let source = (Arc::clone(&sounding.lag_table), sounding.lags, unit);
+        self.latest_table.take_if(|table| table.source != source);
+        Arc::clone(self.latest_table.get_or_insert_with(|| LagTable::new(source).into()))
     }
 
     fn stride(&self, record: &Iqdat) -> i64 {
@@ -210,7 +235,7 @@ impl Planner {
         sums.map(|sum| (sum as f64 / f64::from(count.max(1))) as f32)
     }
 
-    fn warn_of(&self, Plan { settings, sequences, pulses, .. }: &Plan, record: &Iqdat) {
+    fn warn_of(&self, Plan { settings, sequences, table, .. }: &Plan, record: &Iqdat) {
         if self.options.beamforming != Beamforming::default() {
             self.context.warn(Self::NO_ANTENNAS, 1);
         }
@@ -222,8 +247,8 @@ impl Planner {
         }
         let reach = i64::from(last_gate) * settings.stride + interferometer + 1;
         let is_inside = |index: i64| (index as usize) < record.values.len();
-        let mut firsts =
-            sequences.iter().flat_map(|sequence| pulses.iter().map(|pulse| sequence.start + pulse));
+        let ends = [table.pulses[0], table.pulses[table.pulses.len() - 1]];
+        let mut firsts = sequences.iter().flat_map(|sequence| ends.map(|pulse| sequence.start + pulse));
         if !firsts.all(|first| is_inside(first) && is_inside(first + reach)) {
             self.context.warn("some gates need samples from outside their record, which count as zeros", 1);
         }
@@ -271,14 +296,20 @@ fn clear_gates(sounding: &Sounding) -> u32 {
     (gap - i64::from(rise + samples(sounding.first_gate_delay_us))).max(0) as u32
 }
 
-/// The pulses that the lag table names, as offsets in values, and each of its rows as two of them.
-fn pulses_and_pairs(sounding: &Sounding, stride: i64) -> (Vec<i64>, Vec<[u32; 2]>) {
-    let rows = sounding.lag_table.iter().copied().chain(std::iter::repeat([0; 2]));
-    let rows: Vec<_> = rows.take(sounding.lags as usize + 1).collect();
-    let mut times = rows.as_flattened().to_vec();
-    times.sort_unstable();
-    times.dedup();
-    let pairs = rows.iter().map(|row| row.map(|time| times.partition_point(|&other| other < time) as u32));
-    let unit = i64::from(sounding.lag_unit_us / sounding.sample_separation_us) * stride;
-    (times.iter().map(|&time| i64::from(time) * unit).collect(), pairs.collect())
+impl LagTable {
+    fn new(source: (Arc<[[i16; 2]]>, i16, i64)) -> Self {
+        let (rows, lags, unit) = &source;
+        let rows =
+            Vec::from_iter(rows.iter().copied().chain(std::iter::repeat([0; 2])).take(*lags as usize + 1));
+        let mut times = rows.as_flattened().to_vec();
+        times.sort_unstable();
+        times.dedup();
+        let pairs =
+            rows.iter().map(|row| row.map(|time| times.partition_point(|&other| other < time) as u32));
+        Self {
+            pulses: times.iter().map(|&time| i64::from(time) * unit).collect(),
+            pairs: pairs.collect(),
+            source,
+        }
+    }
 }

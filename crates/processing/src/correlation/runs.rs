@@ -11,7 +11,7 @@ use super::{AcfOptions, borealis};
 use crate::{Context, batching};
 
 /// Records in a batch for a CPU thread, which should stay in its cache.
-const CPU_BATCH_RECORDS: usize = 2;
+const CPU_BATCH_RECORDS: usize = 3;
 /// Records in a batch for a GPU. So many of the largest that are accepted still have 32-bit indices.
 const GPU_BATCH_RECORDS: usize = 256;
 /// The GPU memory that an ordinary record takes, from its samples to its fit.

@@ -1,8 +1,9 @@
 //! The gridder's median filter, with echoes for its output.
 
 use superdarn_core::Result;
+use superdarn_core::pool::Pool;
 use superdarn_core::records::Fitacf;
-use superdarn_kernels::grid::{self, Beam, Filter, Median, Method, Queue, Slot, Support, TAIL_MARGIN};
+use superdarn_kernels::grid::{self, Beam, Filter, FilterMemory, Median, Method, Support, TAIL_MARGIN};
 use superdarn_kernels::lanes::{Lanes, Task};
 use superdarn_kernels::{Span, narrow};
 
@@ -29,6 +30,7 @@ where
 {
     let (method, isa) =
         (Method { threshold: filter.threshold(), sorts_each_field: 1 }, context.devices()[0].isa());
+    let memories = Pool::<FilterMemory>::default();
     slide(records.into_iter(), REACH_S, context.clone(), move |fit, own, near| {
         if filter == MedianFilter::Off || fit.echoes.is_empty() {
             return;
@@ -36,8 +38,9 @@ where
         let mut kept = Vec::new();
         for is_ground in [false, true] {
             if fit.echoes.iter().any(|echo| (echo.ground_flag == 1) == is_ground) {
-                let (supports, medians) =
-                    isa.up_to_256_bits().run(&Boxcar::new(method, fit, is_ground, own, near));
+                let (supports, medians) = isa
+                    .up_to_256_bits()
+                    .run(Filtering(Boxcar::new(method, fit, is_ground, own, near), &mut memories.take()));
                 kept.extend(apply(fit, is_ground, &supports, &medians));
             }
         }
@@ -103,18 +106,19 @@ impl Boxcar {
     }
 }
 
-impl Task for &Boxcar {
+struct Filtering<'a>(Boxcar, &'a mut FilterMemory);
+
+impl Task for Filtering<'_> {
     type Output = (Vec<Support>, Vec<Median>);
 
     #[inline(always)]
     fn run<L: Lanes>(self) -> Self::Output {
-        let Boxcar { method, beam, neighbours, present, samples } = self;
+        let Self(Boxcar { method, beam, neighbours, present, samples }, memory) = self;
         let (mut supports, mut medians) =
             (vec![Support::default(); beam.gates()], vec![Median::default(); beam.gates()]);
-        let (mut slots, mut queues) =
-            (vec![Slot::<L>::default(); beam.slots()], vec![Queue::default(); beam.slots()]);
-        let filter = Filter { method: *method, beams: &[*beam], neighbours, present, samples };
-        filter.all(&mut slots, &mut queues, &mut supports, &mut medians);
+        let filter =
+            Filter { method, beams: &[beam], neighbours: &neighbours, present: &present, samples: &samples };
+        filter.all::<L>(memory, &mut supports, &mut medians);
         (supports, medians)
     }
 }

@@ -8,7 +8,7 @@ use superdarn_core::device::Mirrored;
 use superdarn_core::records::Vector;
 use superdarn_core::{Error, Result, Site, Time};
 use superdarn_kernels::Span;
-use superdarn_kernels::grid::{Cell, Member, Probe};
+use superdarn_kernels::grid::{Cell, Crossing, Member, Probe};
 
 use super::cells::Lattice;
 use super::coverage::Modes;
@@ -28,6 +28,8 @@ pub struct CellTable {
     pub centres: Vec<Vector>,
     pub cells: Mirrored<Cell>,
     pub members: Mirrored<Member>,
+    /// The same gates by their layout, as the CPU takes them.
+    pub crossings: Vec<Vec<Crossing>>,
     /// Only if scans are interpolated.
     pub resampling: Option<ProbeTable>,
 }
@@ -169,20 +171,31 @@ impl Geometry {
     pub fn table(&mut self) -> Arc<CellTable> {
         Arc::clone(self.table.get_or_insert_with(|| {
             let (mut cells, mut members, mut spans, mut probes) = (vec![], vec![], vec![], vec![]);
-            for cell in &mut self.cells.all {
+            let mut crossings = vec![Vec::new(); self.spacings.len()];
+            for (index, cell) in self.cells.all.iter_mut().enumerate() {
+                cell.members
+                    .iter()
+                    .for_each(|&member| crossings[member.geometry as usize].push((member, index)));
                 cell.members.sort_by_key(|member| member.beam);
                 cells.push(Cell { members: Span::new(members.len(), cell.members.len()) });
                 members.extend_from_slice(&cell.members);
                 spans.push(Span::new(probes.len(), cell.probes.len()));
                 probes.extend_from_slice(&cell.probes);
             }
+            crossings.iter_mut().for_each(|gates| gates.sort_by_key(|(member, _)| member.gate));
             let resampling = self.prober.is_some().then(|| ProbeTable {
                 spans: spans.into(),
                 probes: probes.into(),
                 spacings: self.spacings.clone().into(),
             });
             let centres = self.cells.all.iter().map(|cell| cell.centre).collect();
-            Arc::new(CellTable { centres, cells: cells.into(), members: members.into(), resampling })
+            Arc::new(CellTable {
+                centres,
+                cells: cells.into(),
+                members: members.into(),
+                crossings,
+                resampling,
+            })
         }))
     }
 }

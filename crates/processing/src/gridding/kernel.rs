@@ -5,8 +5,8 @@ use std::sync::Arc;
 use superdarn_core::device::{Arg, Device, DeviceError, Entry, Isa, Kernel, Launcher, Mirrored, Shape};
 use superdarn_kernels::PTX;
 use superdarn_kernels::grid::{
-    Beam, CellMean, Cells, Filter, FittedRow, GPU_SLOT_BYTES, Limits, Median, Method, Queue, Sample, Slot,
-    Support, TAIL_MARGIN,
+    Beam, CellMean, Cells, Filter, FilterMemory, FittedRow, GPU_SLOT_BYTES, Limits, Median, Method, Sample,
+    Sums, Support, TAIL_MARGIN,
 };
 use superdarn_kernels::lanes::{Lanes, Task};
 
@@ -26,6 +26,7 @@ pub struct Workspace {
     samples: Mirrored<Sample>,
     supports: Mirrored<Support>,
     medians: Mirrored<Median>,
+    filter: FilterMemory,
     /// The result: for each interval, the mean of each cell.
     pub means: Mirrored<CellMean>,
 }
@@ -105,7 +106,7 @@ impl Kernel for Gridding<'_> {
 
     fn cpu(mut self, isa: Isa) -> Result<(), DeviceError> {
         self.prepare(&Device::cpu_with(isa))?;
-        isa.up_to_256_bits().run(self)
+        isa.run(self)
     }
 
     fn gpu(mut self, launcher: &Launcher<'_>) -> Result<(), DeviceError> {
@@ -117,7 +118,8 @@ impl Kernel for Gridding<'_> {
         }
         self.prepare(launcher.device())?;
         self.gather(launcher)?;
-        let (batch, Workspace { present, samples, supports, medians, means }) = (self.batch, self.workspace);
+        let (batch, Workspace { present, samples, supports, medians, means, .. }) =
+            (self.batch, self.workspace);
         let (beams, neighbours) = (Mirrored::from(batch.beams), Mirrored::from(batch.neighbours));
         let (sweeps, sweep_beams) = (Mirrored::from(batch.sweeps), Mirrored::from(batch.sweep_beams));
         let intervals = Mirrored::from(batch.intervals);
@@ -173,7 +175,8 @@ impl Task for Gridding<'_> {
 
     #[inline(always)]
     fn run<L: Lanes>(self) -> Self::Output {
-        let (batch, Workspace { present, samples, supports, medians, means }) = (&self.batch, self.workspace);
+        let (batch, Workspace { present, samples, supports, medians, filter: memory, means }) =
+            (&self.batch, self.workspace);
         let (beams, neighbours) = (&batch.beams[..], &batch.neighbours[..]);
         let filter = Filter {
             method: self.method,
@@ -183,17 +186,10 @@ impl Task for Gridding<'_> {
             samples: samples.read()?,
         };
         let (supports, medians) = (supports.overwrite()?, medians.overwrite()?);
-        let slots = beams.iter().map(Beam::slots).max().unwrap_or(0);
-        filter.all(
-            &mut vec![Slot::<L>::default(); slots],
-            &mut vec![Queue::default(); slots],
-            supports,
-            medians,
-        );
+        filter.all::<L>(memory, supports, medians);
 
-        let (cells, members) = (self.table.cells.read()?, self.table.members.read()?);
         let all = Cells {
-            members,
+            members: &[],
             sweeps: &batch.sweeps,
             sweep_beams: &batch.sweep_beams,
             beams,
@@ -201,11 +197,9 @@ impl Task for Gridding<'_> {
             medians,
         };
         let means = means.overwrite()?;
-        let mut each = means.iter_mut();
-        for interval in &batch.intervals {
-            for (&cell, mean) in cells.iter().zip(&mut each) {
-                all.average(interval, cell, mean);
-            }
+        let mut sums = vec![Sums::default(); self.table.centres.len()];
+        for (interval, means) in batch.intervals.iter().zip(means.chunks_mut(sums.len().max(1))) {
+            all.average_all(interval, &self.table.crossings, &mut sums, means);
         }
 
         let Some(table) = &self.table.resampling else { return Ok(()) };

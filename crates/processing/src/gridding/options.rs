@@ -195,12 +195,14 @@ impl GridOptions {
     }
 
     pub(crate) fn limits(&self) -> Limits {
-        let [speed_m_s, power_db, width_m_s, velocity_error_m_s] = self.bounds().unwrap_or([UNLIMITED; 4]);
+        // Rounded inwards, a limit keeps just the values of `f32` that it would keep as it is.
+        let round_up = |limit: f64| {
+            if f64::from(limit as f32) < limit { (limit as f32).next_up() } else { limit as f32 }
+        };
+        let bounds = self.bounds().unwrap_or([UNLIMITED; 4]);
         Limits {
-            speed_m_s,
-            power_db,
-            width_m_s,
-            velocity_error_m_s,
+            least: bounds.map(|[least, _]| round_up(least)),
+            most: bounds.map(|[_, most]| -round_up(-most)),
             range_km: self.range_km,
             gates: Span::new(self.gates.start.into(), self.gates.len()),
             excluded_ground_flag: match self.scatter {

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use superdarn_algorithms::gates::slant_range_km;
 use superdarn_core::device::Mirrored;
 use superdarn_core::records::{Fitacf, Sounding};
-use superdarn_core::timing::Stage;
 use superdarn_core::{Error, Result, Time};
 use superdarn_io::Cfit;
 use superdarn_io::source::Place;
@@ -21,6 +20,8 @@ use crate::Context;
 const MAX_BEAMS: i16 = 256;
 /// As in RST, gates past this many are not gridded.
 const MAX_GATES: i16 = 1000;
+/// The echoes that room is made for in each record.
+const USUAL_ECHOES: usize = 32;
 
 /// A record's settings. Those with no comment are its [`Sounding`]'s.
 #[derive(Clone, Copy, Debug)]
@@ -50,7 +51,7 @@ pub struct Header {
 pub struct Counts([u32; Self::FATES.len()]);
 
 impl Counts {
-    /// The range, then the bits of [`Limits::broken_by`], then the next step that could remove an echo.
+    /// The range, then those of [`Limits::first_broken`], then the next step that could remove an echo.
     const FATES: [Removal; 7] = [
         Removal::Range,
         Removal::Scatter,
@@ -92,6 +93,8 @@ pub struct Rows {
     /// The one record itself, where its scan is to be written and not gridded.
     pub(super) record: Option<Box<Cfit>>,
     place: Place,
+    /// The gates of all the records.
+    gates: usize,
 }
 
 /// One of them.
@@ -123,38 +126,30 @@ impl Rows {
         self.place.blame(index, error)
     }
 
-    /// The rows of records that passed [`check`](Self::check). `resident` has the fits of all their gates.
-    pub(super) fn new(
-        fits: &[Fitacf],
-        resident: Option<Mirrored<GateFit>>,
-        place: Place,
-        limits: &Limits,
-        context: &Context,
-    ) -> Self {
-        Stage::Grid.count(fits.len());
-        Stage::Grid.time(|| {
-            let mut admitted = vec![Default::default(); fits.iter().map(|fit| fit.echoes.len()).sum()];
-            let (mut admitted_end, mut resident_end) = (0, 0);
-            let headers = fits.iter().map(|fit| {
-                let mut header = Header::new(fit);
-                let gates = usable_gates(&fit.sounding, header.gates, limits);
-                header.counts = admit(fit, &gates, limits, context, &mut admitted[admitted_end..]);
-                header.first_usable_gate = gates.start;
-                header.echoes = match resident {
-                    Some(_) => Span::new(resident_end + usize::from(gates.start), gates.len()),
-                    None => Span::new(admitted_end, header.counts.admitted() as usize),
-                };
-                admitted_end += header.counts.admitted() as usize;
-                resident_end += fit.sounding.gates as usize;
-                header
-            });
-            Self {
-                headers: headers.collect(),
-                echoes: resident.map_or(Echoes::Admitted(admitted), Echoes::Resident),
-                record: None,
-                place,
+    /// No rows yet. `resident` has the fits of all the gates of the records to come.
+    pub(super) fn new(records: usize, resident: Option<Mirrored<GateFit>>, place: Place) -> Self {
+        let echoes =
+            resident.map_or(Echoes::Admitted(Vec::with_capacity(USUAL_ECHOES * records)), Echoes::Resident);
+        Self { headers: Vec::with_capacity(records), echoes, record: None, place, gates: 0 }
+    }
+
+    /// Adds a record that passed [`check`](Self::check).
+    pub(super) fn push(&mut self, fit: &Fitacf, limits: &Limits, context: &Context) {
+        let mut header = Header::new(fit);
+        let gates = usable_gates(&fit.sounding, header.gates, limits);
+        header.first_usable_gate = gates.start;
+        (header.counts, header.echoes) = match &mut self.echoes {
+            Echoes::Admitted(admitted) => {
+                let start = admitted.len();
+                (admit(fit, &gates, limits, context, admitted), Span::new(start, admitted.len() - start))
             }
-        })
+            Echoes::Resident(_) => (
+                admit(fit, &gates, limits, context, &mut Vec::new()),
+                Span::new(self.gates + usize::from(gates.start), gates.len()),
+            ),
+        };
+        self.gates += fit.sounding.gates as usize;
+        self.headers.push(header);
     }
 }
 
@@ -173,29 +168,37 @@ fn usable_gates(sounding: &Sounding, gates: u16, limits: &Limits) -> Range<u16> 
         .map_or(0..0, |(first, last)| first..last + 1)
 }
 
-/// Puts the echoes that are within the limits at the start of `admitted`, without branching on them.
+/// Appends the echoes that are within the limits to `admitted`.
 fn admit(
     fit: &Fitacf,
     gates: &Range<u16>,
     limits: &Limits,
     context: &Context,
-    admitted: &mut [(u16, Sample)],
+    admitted: &mut Vec<(u16, Sample)>,
 ) -> Counts {
-    let (mut counts, mut len) = (Counts::default(), 0);
+    let (mut counts, limits) = (Counts::default(), *limits);
     for echo in fit.echoes.iter().filter(|echo| echo.quality_flag == 1) {
         let gate = echo.gate as u16;
         let sample = [echo.velocity_m_s, echo.power_db, echo.width_m_s, echo.velocity_error_m_s];
-        let mut broken = u32::from(!gates.contains(&gate)) | limits.broken_by(sample, echo.ground_flag) << 1;
-        // RST fault (`FilterBound`): a NaN is neither too small nor too large.
-        if echo.velocity_m_s.is_nan() && broken == 0 && !context.keeps_fault("echoes of NaN were gridded", 0)
-        {
-            broken = 1 << Counts::TOO_SLOW_OR_FAST;
+        if !gates.contains(&gate) {
+            counts.0[0] += 1;
+        } else if let Some(limit) = limits.first_broken(sample, echo.ground_flag) {
+            counts.0[1 + limit] += 1;
+        } else if echo.velocity_m_s.is_nan() && !keeps_nan(context) {
+            counts.0[Counts::TOO_SLOW_OR_FAST] += 1;
+        } else {
+            counts.0[Counts::ADMITTED] += 1;
+            admitted.push((gate, sample));
         }
-        counts.0[(broken | 1 << Counts::ADMITTED).trailing_zeros() as usize] += 1;
-        admitted[len] = (gate, sample);
-        len += usize::from(broken == 0);
     }
     counts
+}
+
+/// RST fault (`FilterBound`): a NaN is neither too small nor too large.
+#[cold]
+#[inline(never)]
+fn keeps_nan(context: &Context) -> bool {
+    context.keeps_fault("echoes of NaN were gridded", 0)
 }
 
 impl Header {

@@ -118,7 +118,7 @@ impl<'a> Fitter<'a> for fitacf2::Fit<'a> {
             }
         }
         let clear_lags = self.clear_word(gate, 0);
-        Some((self.length(&squares, clear_lags)?, clear_lags))
+        Some((self.length::<f32>(&squares, clear_lags)?, clear_lags))
     }
 
     #[inline(always)]

@@ -114,7 +114,7 @@ impl Task for Two<'_> {
                 clear_lags,
                 |gate| acf(rows[gate]),
                 #[inline(always)]
-                |gate, limit| large_lags(sieve.squares(rows[gate]), limit) & clear_lags[gate],
+                |gate, limit| large_lags::<L::Singles>(sieve.squares(rows[gate]), limit) & clear_lags[gate],
             );
             record.sky_noise = narrow(fit.noise);
             batch.convert_lag0_power::<L>(
@@ -125,7 +125,7 @@ impl Task for Two<'_> {
             );
             for (gate, (&row, &clear)) in rows.iter().zip(clear_lags).enumerate() {
                 if fit.is_candidate(acf(row))
-                    && let Some(length) = fit.length(sieve.squares(row), clear)
+                    && let Some(length) = fit.length::<L::Singles>(sieve.squares(row), clear)
                 {
                     queue.push(&batch, index, gate, length);
                 }

@@ -12,10 +12,12 @@ pub struct Queue {
     gates: Vec<(usize, usize)>,
     /// Its layout, its length and its place in `gates`, from the highest bits down.
     keys: Vec<u64>,
+    /// The same, by layout and then by length.
+    sorted: Vec<u64>,
 }
 
 const PLACE_BITS: u32 = 30;
-const LENGTH_BITS: u32 = 11;
+const LENGTH_BITS: u32 = 5;
 
 impl Queue {
     pub fn clear(&mut self) {
@@ -26,7 +28,7 @@ impl Queue {
     /// Adds a gate whose fit will go through about `length` lags.
     #[inline(always)]
     pub fn push(&mut self, batch: &Batch<'_>, index: usize, gate: usize, length: usize) {
-        let kind = u64::from(batch.layout(index)) << LENGTH_BITS | length as u64;
+        let kind = u64::from(batch.layout(index)) << LENGTH_BITS | length.min((1 << LENGTH_BITS) - 1) as u64;
         self.keys.push(kind << PLACE_BITS | self.gates.len() as u64);
         self.gates.push((index, gate));
     }
@@ -40,9 +42,23 @@ impl Queue {
     /// of like length go together. One that is short of gates repeats its last.
     #[inline(always)]
     pub fn vectors<L: Lanes>(&mut self) -> impl Iterator<Item = Vector<'_>> {
-        self.keys.sort_unstable();
-        let layouts = self.keys.chunk_by(|a, b| (a ^ b) >> (PLACE_BITS + LENGTH_BITS) == 0);
+        self.sort();
+        let layouts = self.sorted.chunk_by(|a, b| (a ^ b) >> (PLACE_BITS + LENGTH_BITS) == 0);
         layouts.flat_map(|keys| keys.chunks(L::WIDTH)).map(|keys| Vector { keys, gates: &self.gates })
+    }
+
+    /// A counting sort by length. Most batches have one layout, and then no more is needed.
+    fn sort(&mut self) {
+        let length = |key: u64| (key >> PLACE_BITS) as usize % (1 << LENGTH_BITS);
+        let mut starts = [0; (1 << LENGTH_BITS) + 1];
+        self.keys.iter().for_each(|&key| starts[length(key) + 1] += 1);
+        (1..starts.len()).for_each(|index| starts[index] += starts[index - 1]);
+        self.sorted.resize(self.keys.len(), 0);
+        for &key in &self.keys {
+            self.sorted[starts[length(key)]] = key;
+            starts[length(key)] += 1;
+        }
+        self.sorted.sort_by_key(|key| key >> (PLACE_BITS + LENGTH_BITS));
     }
 }
 
