@@ -107,6 +107,7 @@ pub struct Radar {
 
 impl Radar {
     /// The configuration in force at `time`.
+    #[inline]
     pub fn site(&self, time: Time) -> Result<&Site> {
         self.sites.iter().take_while(|site| site.since <= time).last().ok_or_else(|| {
             let covers =
@@ -122,6 +123,7 @@ pub struct Network(Vec<Radar>);
 
 impl Network {
     /// The radar with this station number.
+    #[inline]
     pub fn radar(&self, station: i16) -> Result<&Radar> {
         self.0
             .iter()

@@ -103,17 +103,31 @@ fn next_line(file: &mut impl BufRead, line: &mut Vec<u8>) -> Result<bool> {
 
 /// The lines that hold more than a `#` comment, without it, numbered from one.
 pub fn lines(text: &str) -> impl Iterator<Item = (u64, &str)> + Clone {
-    let lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r'));
-    (1..)
-        .zip(lines.map(|line| line.split('#').next().unwrap_or(line).trim()))
-        .filter(|(_, line)| !line.is_empty())
+    let mut rest = text.trim_start_matches('\u{feff}');
+    let lines = std::iter::from_fn(move || {
+        let (line, end) = rest.split_at(memchr::memchr2(b'\n', b'\r', rest.as_bytes()).unwrap_or(rest.len()));
+        let is_past_end = rest.is_empty();
+        rest = end.strip_prefix("\r\n").or(end.get(1..)).unwrap_or_default();
+        (!is_past_end).then(|| line[..memchr::memchr(b'#', line.as_bytes()).unwrap_or(line.len())].trim())
+    });
+    (1..).zip(lines).filter(|(_, line)| !line.is_empty())
 }
 
 /// The cells of a line. A comma separates them only where nothing else does; otherwise it is a decimal comma.
 pub fn cells(line: &str) -> Vec<&str> {
+    let mut cells = Vec::with_capacity(line.len() / 4);
+    // Most lines have only spaces between their cells, and those are split several times as fast.
+    if line
+        .bytes()
+        .fold(true, |is_plain, byte| is_plain & matches!(byte, b' ' | b'+' | b'-'..=b':' | b'A'..=b'z'))
+    {
+        cells.extend(line.split_ascii_whitespace());
+        return cells;
+    }
     let spaced = line.split_whitespace().nth(3).is_some() || line.contains([';', '\t', '|']);
     let separates = |c: char| c.is_whitespace() || matches!(c, ';' | '|' | '"') || (c == ',' && !spaced);
-    line.split(separates).map(|cell| cell.trim_matches(',')).filter(|cell| !cell.is_empty()).collect()
+    cells.extend(line.split(separates).map(|cell| cell.trim_matches(',')).filter(|cell| !cell.is_empty()));
+    cells
 }
 
 /// The number in a cell, which errors call `what`.

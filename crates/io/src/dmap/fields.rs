@@ -11,6 +11,8 @@ use super::{HEADER_BYTES, Number, TEXT, decode_values, number_size, word};
 const MAX_RANK: usize = 16;
 /// The most texts in one array. SuperDARN's formats have no such arrays.
 const MAX_TEXTS: usize = 256;
+/// The bytes of a name that are in its [`label`].
+const LABELLED: usize = 13;
 
 /// Where a field lies in its record.
 #[derive(Clone, Copy)]
@@ -21,7 +23,6 @@ struct Entry {
     end: u32,
     code: u8,
     rank: u8,
-    taken: bool,
 }
 
 /// Reusable memory for [`Fields`].
@@ -30,6 +31,9 @@ pub struct Index {
     entries: Vec<Entry>,
     /// The [`key`] of each entry's name.
     keys: Vec<u16>,
+    /// The [`label`] of each entry. Those past the last are an earlier record's.
+    labels: Vec<u128>,
+    taken: Vec<bool>,
     /// The scalars of an earlier record, whose entries are the first. Most records have the same.
     template: Template,
 }
@@ -40,6 +44,7 @@ struct Template {
     scalars: usize,
     bytes: Vec<u8>,
     mask: Vec<u8>,
+    texts: Vec<Entry>,
 }
 
 impl Template {
@@ -51,24 +56,28 @@ impl Template {
         self.mask.clear();
         self.mask.resize(self.bytes.len(), 0);
         scalars.iter().for_each(|entry| self.mask[entry.name as usize..entry.values as usize].fill(!0));
+        self.texts.clear();
+        self.texts.extend(scalars.iter().filter(|entry| entry.code == TEXT));
     }
 
     /// Whether a record's scalars lie where the template's do.
-    fn fits(&self, record: &[u8], scalars: &[Entry]) -> bool {
+    fn fits(&self, record: &[u8]) -> bool {
         let masked =
             record.iter().zip(&self.bytes).zip(&self.mask).map(|((own, other), mask)| (own ^ other) & mask);
         let ends_alike = |text: &Entry| find_nul(record, text.values as usize) == Some(text.end as usize - 1);
         record.len() >= self.bytes.len()
             && masked.fold(0, |any, difference| any | difference) == 0
-            && scalars.iter().filter(|entry| entry.code == TEXT).all(ends_alike)
+            && self.texts.iter().all(ends_alike)
     }
 }
 
 /// The fields of one record. Those that nobody takes are its unknown fields.
 pub struct Fields<'a> {
     bytes: &'a [u8],
-    entries: &'a mut [Entry],
+    entries: &'a [Entry],
     keys: &'a [u16],
+    labels: &'a [u128],
+    taken: &'a mut [bool],
     /// Whether the record is wanted only for gridding, so that columns of details need be no more than checked.
     pub skips_details: bool,
     /// Where the next field is if they are asked for in the file's order, as they nearly always are.
@@ -120,6 +129,32 @@ fn key(name: &[u8]) -> u16 {
     (name.len() as u16) << 11 ^ first << 5 ^ last
 }
 
+/// A field's name and type as one number. It tells them exactly for names of up to [`LABELLED`] bytes.
+#[inline(always)]
+fn label(name: &[u8], code: u8, is_array: bool) -> u128 {
+    let (mut label, len) = ([0; 16], name.len().min(LABELLED));
+    label[..len].copy_from_slice(&name[..len]);
+    label[LABELLED..].copy_from_slice(&[name.len().min(LABELLED + 1) as u8, code, is_array.into()]);
+    u128::from_le_bytes(label)
+}
+
+/// The length of the name at `start`, if it is short and the field is an array that has this label.
+#[inline(always)]
+fn length_if_labelled(bytes: &[u8], start: usize, label: u128) -> Option<usize> {
+    /// For each length of a name, the bits of it and its NUL.
+    const MASKS: [u128; LABELLED] = {
+        let (mut masks, mut len) = ([0; LABELLED], 0);
+        while len < LABELLED {
+            masks[len] = (1 << (8 * (len + 1))) - 1;
+            len += 1;
+        }
+        masks
+    };
+    let ([.., len, code, is_array], own) = (label.to_le_bytes(), bytes.get(start..)?.first_chunk()?);
+    let (len, mask) = (usize::from(len), MASKS.get(usize::from(len))?);
+    ((u128::from_le_bytes(*own) ^ label) & mask == 0 && own[len + 1] == code && is_array == 1).then_some(len)
+}
+
 /// The offset of the first NUL at or after `start`. Names are too short to repay a call to `memchr`.
 #[inline]
 fn find_nul(bytes: &[u8], mut start: usize) -> Option<usize> {
@@ -135,10 +170,11 @@ fn find_nul(bytes: &[u8], mut start: usize) -> Option<usize> {
     Some(start + bytes[start..].iter().position(|&byte| byte == 0)?)
 }
 
-#[inline]
-fn locate(bytes: &[u8], name: usize, is_array: bool) -> Result<Entry, &'static str> {
+/// The field whose name starts at `name`, and is `len` bytes long if that is known.
+#[inline(always)]
+fn locate(bytes: &[u8], name: usize, len: Option<usize>, is_array: bool) -> Result<Entry, &'static str> {
     const TOO_LONG: &str = "it runs past the end of the record";
-    let name_end = find_nul(bytes, name).ok_or(TOO_LONG)?;
+    let name_end = len.map(|len| name + len).or_else(|| find_nul(bytes, name)).ok_or(TOO_LONG)?;
     let code = *bytes.get(name_end + 1).ok_or(TOO_LONG)?;
     let (mut values, mut count, mut rank) = (name_end + 2, 1_usize, 0);
     if is_array {
@@ -162,7 +198,7 @@ fn locate(bytes: &[u8], name: usize, is_array: bool) -> Result<Entry, &'static s
     };
     let [name, name_end, values, end] =
         [name, name_end, values, end.ok_or(TOO_LONG)?].map(|offset| offset as u32);
-    Ok(Entry { name, name_end, values, end, code, rank: rank as u8, taken: false })
+    Ok(Entry { name, name_end, values, end, code, rank: rank as u8 })
 }
 
 impl<'a> Fields<'a> {
@@ -178,16 +214,18 @@ impl<'a> Fields<'a> {
 
     fn parse_up_to(arrays: usize, bytes: &'a [u8], index: &'a mut Index) -> Result<Self> {
         let scalars = word(bytes, 8).unwrap_or(0);
-        let Index { entries, keys, template } = index;
-        let is_known =
-            scalars > 0 && scalars == template.scalars && template.fits(bytes, &entries[..scalars]);
+        let Index { entries, keys, labels, taken, template } = index;
+        let is_known = scalars > 0 && scalars == template.scalars && template.fits(bytes);
         template.scalars = if is_known { scalars } else { 0 };
         entries.truncate(template.scalars);
-        keys.truncate(template.scalars);
-        entries.iter_mut().for_each(|entry| entry.taken = false);
+        keys.resize(keys.len().max(scalars + arrays), 0);
+        labels.resize(keys.len(), 0);
         let mut offset = entries.last().map_or(HEADER_BYTES, |last| last.end as usize);
         for number in entries.len()..scalars + arrays {
-            let entry = locate(bytes, offset, number >= scalars).map_err(|problem| {
+            // Most records have the same arrays too, if of other lengths.
+            let is_array = number >= scalars;
+            let len = length_if_labelled(bytes, offset, labels[number]).filter(|_| is_array);
+            let entry = locate(bytes, offset, len, is_array).map_err(|problem| {
                 let name = bytes[offset..].iter().take(40).take_while(|&&byte| byte != 0);
                 Error::field(
                     name.flat_map(|byte| byte.escape_ascii()).map(char::from).collect::<String>(),
@@ -195,13 +233,19 @@ impl<'a> Fields<'a> {
                 )
             })?;
             offset = entry.end as usize;
-            keys.push(key(&bytes[entry.name as usize..entry.name_end as usize]));
+            if len.is_none() {
+                let name = &bytes[entry.name as usize..entry.name_end as usize];
+                (keys[number], labels[number]) = (key(name), label(name, entry.code, is_array));
+            }
             entries.push(entry);
         }
         if !is_known {
             template.set(bytes, &entries[..scalars]);
         }
-        Ok(Self { bytes, entries, keys, skips_details: false, cursor: 0 })
+        taken.clear();
+        taken.resize(entries.len(), false);
+        let (keys, labels) = (&keys[..entries.len()], &labels[..entries.len()]);
+        Ok(Self { bytes, entries, keys, labels, taken, skips_details: false, cursor: 0 })
     }
 
     #[inline(always)]
@@ -238,21 +282,23 @@ impl<'a> Fields<'a> {
 
     /// Takes a field. As in RST, one of another type counts as absent.
     #[inline(always)]
-    fn take(&mut self, name: &str, code: u8, is_array: bool) -> Option<Entry> {
-        let at = match self.entries.get(self.cursor) {
-            Some(entry) if self.is_named(entry, name) => self.cursor,
-            _ => self.search(name)?,
-        };
-        self.cursor = at + 1;
-        let entry = &mut self.entries[at];
-        entry.taken = true;
-        (entry.code == code && (entry.rank > 0) == is_array).then_some(*entry)
+    fn take(&mut self, name: &str, code: u8, is_array: bool) -> Option<&'a Entry> {
+        let mut at = self.cursor;
+        let is_next = self.labels.get(at) == Some(&label(name.as_bytes(), code, is_array))
+            && (name.len() <= LABELLED || self.is_named(&self.entries[at], name));
+        if !is_next {
+            at = self.search(name)?;
+        }
+        (self.cursor, self.taken[at]) = (at + 1, true);
+        let entry = &self.entries[at];
+        (is_next || (entry.code == code && (entry.rank > 0) == is_array)).then_some(entry)
     }
 
     #[inline(always)]
     pub fn scalar<T: Number>(&mut self, name: &str) -> Option<T> {
         let entry = self.take(name, T::TYPE, false)?;
-        Some(bytemuck::pod_read_unaligned(self.slice(entry.values, entry.end)))
+        let start = entry.values as usize;
+        Some(bytemuck::pod_read_unaligned(&self.bytes[start..start + size_of::<T>()]))
     }
 
     #[inline(always)]
@@ -265,7 +311,7 @@ impl<'a> Fields<'a> {
     pub fn array<T: Number>(&mut self, name: &str) -> Option<Array<'a, T>> {
         let entry = self.take(name, T::TYPE, true)?;
         Some(Array {
-            axes: self.axes(&entry),
+            axes: self.axes(entry),
             bytes: self.slice(entry.values, entry.end),
             number: PhantomData,
         })
@@ -276,6 +322,7 @@ impl<'a> Fields<'a> {
         self.cursor = self.cursor.saturating_sub(1);
     }
 
+    #[inline(always)]
     fn axes(&self, entry: &Entry) -> &'a [u8] {
         self.slice(entry.values - 4 * u32::from(entry.rank), entry.values)
     }
@@ -290,9 +337,13 @@ impl<'a> Fields<'a> {
     /// and is an error if it contradicts it.
     pub fn take_rest(&self, fields: &mut Vec<Field>) -> Result<()> {
         fields.clear();
-        for entry in self.entries.iter().filter(|entry| !entry.taken) {
+        if self.taken.iter().fold(true, |all, &is_taken| all & is_taken) {
+            return Ok(());
+        }
+        let entries = |taken| self.entries.iter().zip(&*self.taken).filter(move |(_, own)| **own == taken);
+        for (entry, _) in entries(false) {
             let name = self.slice(entry.name, entry.name_end);
-            match self.entries.iter().find(|own| own.taken && self.slice(own.name, own.name_end) == name) {
+            match entries(true).map(|(own, _)| own).find(|own| self.slice(own.name, own.name_end) == name) {
                 Some(own) if self.slice(own.name, own.end) == self.slice(entry.name, entry.end) => {}
                 Some(_) => {
                     return Err(Error::field(name.escape_ascii().to_string(), "it has two different values"));
@@ -304,5 +355,40 @@ impl<'a> Fields<'a> {
             }
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::{Encoder, FieldSink};
+    use super::*;
+
+    #[test]
+    fn a_record_is_read_for_itself_whatever_the_arrays_of_the_one_before() {
+        let mut index = Index::default();
+        let names =
+            ["v", "v_e", "v", "w", "thirteen.byte", "thirteen.bytes", "thirteen.bytez", "twelve.bytes"];
+        for (len, name) in (1..).zip(names) {
+            for is_float in [false, true, true] {
+                let mut bytes = Vec::new();
+                let write = |out: &mut Encoder<'_>| {
+                    out.scalar("stid", 5_i16);
+                    if is_float {
+                        out.array(name, &[len], &vec![1_f32; len])
+                    } else {
+                        out.array(name, &[1], &[1])
+                    }
+                    out.array("last", &[9], &[0_i16; 9]);
+                    Ok(())
+                };
+                Encoder::record(&mut bytes, write).unwrap();
+                for asked in names {
+                    let mut fields = Fields::parse(&bytes, &mut index).unwrap();
+                    assert_eq!(fields.scalar::<i16>("stid"), Some(5));
+                    let found = fields.array::<f32>(asked).map(|array| array.len());
+                    assert_eq!(found, (is_float && asked == name).then_some(len), "{asked} in {name}");
+                }
+            }
+        }
     }
 }

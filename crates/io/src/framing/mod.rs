@@ -1,6 +1,7 @@
 //! Cutting a stream into blocks of whole records, and finding the next record after damage.
 
 use std::io::Read;
+use std::ops::Range;
 
 use superdarn_core::pool::Pooled;
 use superdarn_core::{DamageKind, Error, ErrorKind, Result};
@@ -16,6 +17,8 @@ use input::{Input, Stop};
 
 /// How far the next record is looked for. A small compressed file can expand almost without end.
 const MAX_SEARCH_BYTES: u64 = 256 << 20;
+/// The sizes of record that may make a block run over.
+const LARGE_BYTES: Range<usize> = 32 << 10..BLOCK_BYTES;
 
 /// One or more whole records, not yet looked into.
 pub struct Block {
@@ -118,11 +121,18 @@ impl Blocks {
     /// Hands over the record of this size, and those after it that are whole.
     fn cut_block(&mut self, first_size: usize) -> Block {
         let (mut bounds, mut end) = (vec![0, first_size], first_size);
-        while end < self.block_bytes
-            && let Frame::Record(size) = self.examine(end)
-        {
-            end += size;
-            bounds.push(end);
+        while end < self.block_bytes {
+            match self.examine(end) {
+                Frame::Record(size) => {
+                    end += size;
+                    bounds.push(end);
+                }
+                // To read the rest of a large record takes less time than to copy its start into the next block.
+                Frame::Short(Some(size)) if LARGE_BYTES.contains(&size) && self.input.stop.is_none() => {
+                    self.input.fill(end + size + START_BYTES);
+                }
+                _ => break,
+            }
         }
         let (first_record, first_byte) = (self.records + 1, self.input.position);
         let (buffer, start) = self.input.split_off(end);

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use superdarn_core::tables::{AacgmEpoch, IgrfTable, ModelPattern};
 use superdarn_core::{Error, Network, Result};
@@ -39,7 +39,7 @@ struct Shared {
     folders: Vec<PathBuf>,
     /// How many of them, from the first, the user named.
     named: usize,
-    network: Cache<Network>,
+    network: OnceLock<Arc<Network>>,
     aacgm: Cache<AacgmEpoch>,
     igrf: Cache<IgrfTable>,
     patterns: Cache<ModelPattern>,
@@ -114,7 +114,11 @@ impl Tables {
 
     /// The hardware of every radar.
     pub fn network(&self) -> Result<Arc<Network>> {
-        self.0.network.get(HARDWARE, || Ok(self.radars()?.into_iter().map(|(radar, _)| radar).collect()))
+        if let Some(network) = self.0.network.get() {
+            return Ok(Arc::clone(network));
+        }
+        let network = Arc::new(self.radars()?.into_iter().map(|(radar, _)| radar).collect());
+        Ok(Arc::clone(self.0.network.get_or_init(|| network)))
     }
 
     /// The AACGM-v2 coefficients of `year`, a multiple of five, if there are any.

@@ -54,7 +54,9 @@ fn read_folder(folder: &Path, is_named: bool, copies: &mut Vec<Version>) -> Resu
         let Some(code) = hardware::code_of(&name) else { continue };
         let is_settled = copies.iter().any(|copy| copy.is_named && copy.radar.code == code);
         let path = folder.join(HARDWARE).join(name);
-        let read = |text: String| Ok((hardware::parse(&code, &text)?, is_superseded(&code, &text)));
+        // The first copy in a named folder is used whatever its age.
+        let is_old = |text: &str| (is_settled || !is_named) && is_superseded(&code, text);
+        let read = |text: String| Ok((hardware::parse(&code, &text)?, is_old(&text)));
         let copy: Result<_> = text::read(&path).and_then(read);
         let source = TableSource::Folder(folder.to_owned());
         match copy {
@@ -87,7 +89,8 @@ fn choose(first: &Version, all: &[Version]) -> (Radar, TableSource) {
 /// Dates cannot tell this, since a published line may be corrected, or moved to an earlier date.
 fn is_superseded(code: &str, text: &str) -> bool {
     let entry = format!("{code} {:08x}", checksum(text));
-    built_in::SUPERSEDED_HARDWARE.lines().any(|line| line == entry)
+    built_in::SUPERSEDED_HARDWARE.contains(&entry)
+        && built_in::SUPERSEDED_HARDWARE.lines().any(|line| line == entry)
 }
 
 /// The CRC-32 of a file's cells, with a space after each.

@@ -10,11 +10,11 @@ use crate::compression::{Compression, Compressor};
 use crate::dmap::Encoder;
 use crate::formats::Record;
 
+mod aligned;
 mod draft;
 
+use aligned::Aligned;
 pub use draft::Draft;
-
-const BUFFER_BYTES: usize = 128 << 10;
 
 /// Records as DMAP bytes. Threads can fill these for one [`Writer`].
 #[derive(Debug, Default)]
@@ -41,10 +41,11 @@ impl Encoded {
 /// Writes records. Call [`finish`](Self::finish), or the file will not appear.
 #[must_use]
 pub struct Writer<'a> {
-    output: Compressor<Box<dyn Write + Send + 'a>>,
+    output: Compressor<Aligned<Box<dyn Write + Send + 'a>>>,
     path: PathBuf,
     draft: Option<Draft>,
-    pending: Encoded,
+    /// Memory for the record that is being written.
+    latest: Encoded,
     records: u64,
 }
 
@@ -70,8 +71,8 @@ impl<'a> Writer<'a> {
     }
 
     fn compressed(output: Box<dyn Write + Send + 'a>, path: &Path, compression: Compression) -> Self {
-        let output = Compressor::new(output, compression);
-        Self { output, path: path.to_owned(), draft: None, pending: Encoded::default(), records: 0 }
+        let output = Compressor::new(Aligned::new(output), compression);
+        Self { output, path: path.to_owned(), draft: None, latest: Encoded::default(), records: 0 }
     }
 
     /// The name that errors give the output.
@@ -82,23 +83,18 @@ impl<'a> Writer<'a> {
     /// Writes one record.
     pub fn write(&mut self, record: &impl Record) -> Result<()> {
         Stage::Convert.count(1);
-        let pushed = Stage::Convert.time(|| self.pending.push(record));
+        self.latest.clear();
+        let pushed = Stage::Convert.time(|| self.latest.push(record));
         pushed.map_err(|error| error.at_record(self.records + 1).in_file(&self.path))?;
         self.records += 1;
-        self.flush_at(BUFFER_BYTES)
+        write(&mut self.output, &self.latest.bytes, &self.path)
     }
 
     /// Writes records that are already encoded.
     #[doc(hidden)]
     pub fn write_encoded(&mut self, records: &Encoded) -> Result<()> {
         self.records += records.records;
-        // A large batch is not worth a copy.
-        if records.bytes.len() >= BUFFER_BYTES / 2 {
-            self.flush_at(0)?;
-            return write(&mut self.output, &records.bytes, &self.path);
-        }
-        self.pending.bytes.extend_from_slice(&records.bytes);
-        self.flush_at(BUFFER_BYTES)
+        write(&mut self.output, &records.bytes, &self.path)
     }
 
     /// Writes every record, or stops at the first error, and finishes.
@@ -108,22 +104,13 @@ impl<'a> Writer<'a> {
     }
 
     /// Completes the output and returns the number of records in it.
-    pub fn finish(mut self) -> Result<u64> {
-        self.flush_at(0)?;
+    pub fn finish(self) -> Result<u64> {
         let complete = || {
             self.output.finish()?.flush()?;
             self.draft.map_or(Ok(()), Draft::commit)
         };
         Stage::Write.time(complete).map_err(|error| Error::from(error).in_file(&self.path))?;
         Ok(self.records)
-    }
-
-    fn flush_at(&mut self, bytes: usize) -> Result<()> {
-        if self.pending.bytes.len() >= bytes {
-            write(&mut self.output, &self.pending.bytes, &self.path)?;
-            self.pending.clear();
-        }
-        Ok(())
     }
 }
 
