@@ -1,10 +1,11 @@
 //! Opening the files that the command line names, where `-` is standard input or output.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use same_file::Handle;
 use superdarn::Pipeline;
 use superdarn::io::{Reader, Record, Writer};
 pub use superdarn::jobs::STANDARD;
@@ -19,7 +20,7 @@ pub fn open<T: Record>(pipeline: &Pipeline, path: &Path) -> superdarn::Result<Re
 
 /// With `>>` an input would grow as it was read, and `>` has emptied it already.
 pub fn check_is_not_standard_output(input: &Path) -> superdarn::Result<()> {
-    if unbuffered_output().is_some_and(|output| is_same_file(output.metadata(), fs::metadata(input))) {
+    if regular_file(input).is_some_and(|input| Handle::stdout().is_ok_and(|output| output == input)) {
         return Err(
             superdarn::Error::invalid("it is an input, so it cannot take standard output").in_file(input)
         );
@@ -48,13 +49,8 @@ pub fn is_standard_output(path: &Path) -> bool {
 
 /// Refuses an output that would replace one of the inputs.
 pub fn check_is_no_input(path: &Path, inputs: &[PathBuf]) -> Result<()> {
-    let is_output = |input: &PathBuf| {
-        let input = if input == STANDARD { Path::new("/dev/stdin") } else { input };
-        let names = fs::canonicalize(input).ok().zip(fs::canonicalize(path).ok());
-        path.is_file() && names.is_some_and(|(input, output)| input == output)
-            || is_same_file(fs::metadata(input), fs::metadata(path))
-    };
-    if inputs.iter().any(is_output) {
+    let output = regular_file(path);
+    if output.is_some() && inputs.iter().any(|input| regular_file(input) == output) {
         return Err(Usage(format!("{} is an input, so it cannot be the output", path.display())).into());
     }
     Ok(())
@@ -64,18 +60,16 @@ pub fn check_is_no_input(path: &Path, inputs: &[PathBuf]) -> Result<()> {
 fn unbuffered_output() -> Option<File> {
     #[cfg(unix)]
     return std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned().ok().map(File::from);
-    #[cfg(not(unix))]
-    None
+    #[cfg(windows)]
+    std::os::windows::io::AsHandle::as_handle(&io::stdout()).try_clone_to_owned().ok().map(File::from)
 }
 
-/// Whether these are of one regular file, by whatever names. Only Unix tells.
-fn is_same_file(first: io::Result<fs::Metadata>, second: io::Result<fs::Metadata>) -> bool {
-    #[cfg(unix)]
-    let number = |file: fs::Metadata| {
-        use std::os::unix::fs::MetadataExt;
-        file.is_file().then(|| (file.dev(), file.ino()))
+/// The file that an input names, which is equal to itself by any other name. A pipe or a device gives `None`.
+pub fn regular_file(input: &Path) -> Option<Handle> {
+    let handle = if input == STANDARD {
+        Handle::stdin()
+    } else {
+        input.is_file().then(|| Handle::from_path(input))?
     };
-    #[cfg(not(unix))]
-    let number = |_| None::<()>;
-    first.ok().and_then(number).is_some_and(|first| second.ok().and_then(number) == Some(first))
+    handle.ok().filter(|handle| handle.as_file().metadata().is_ok_and(|file| file.is_file()))
 }

@@ -74,7 +74,8 @@ fn vouch(page: &Path, seal: Seal) -> io::Result<()> {
 /// Puts a file or a folder on the disk, if it is still there and its file system has a way to.
 pub fn flush(path: &Path) -> io::Result<()> {
     use ErrorKind::{InvalidInput, NotFound, PermissionDenied, Unsupported};
-    match File::open(path).and_then(|file| file.sync_all()) {
+    // Windows flushes only a file that is open for writing.
+    match File::options().read(true).write(cfg!(windows)).open(path).and_then(|file| file.sync_all()) {
         Err(error) if matches!(error.kind(), NotFound | Unsupported | InvalidInput | PermissionDenied) => {
             Ok(())
         }

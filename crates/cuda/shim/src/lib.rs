@@ -13,6 +13,9 @@ use std::{env, ptr};
 
 use libloading::Library;
 
+#[cfg(windows)]
+mod unused;
+
 const SUCCESS: u32 = 0;
 const OUT_OF_MEMORY: u32 = 2;
 const NOT_INITIALIZED: u32 = 3;
@@ -92,7 +95,7 @@ macro_rules! forward {
     };
 }
 
-// What the device layer reaches, directly or through cust. The linker discards the rest of cust.
+// What the device layer reaches, directly or through cust.
 forward! {
     cuInit(flags: c_uint);
     cuDriverGetVersion(version: Pointer);

@@ -1,8 +1,5 @@
 //! The `trim_*` tools.
 
-use std::fs;
-use std::path::Path;
-
 use anyhow::Result;
 use superdarn::filters::{ReviseOptions, TrimOptions, Trimmable, revise_grids, trim};
 use superdarn::io::Record;
@@ -182,8 +179,7 @@ fn rewound<T: Record + Trimmable + Clone>(
 ) -> Result<impl Iterator<Item = superdarn::Result<T>> + use<T>> {
     let (path, context) = (flags.file()?, pipeline.context());
     let mut records = context.salvage(files::open::<T>(pipeline, path)?).peekable();
-    let input = fs::metadata(if path == files::STANDARD { Path::new("/dev/stdin") } else { path });
-    let goes_back = options.window.from == Moment::default() && input.is_ok_and(|input| input.is_file());
+    let goes_back = options.window.from == Moment::default() && files::regular_file(path).is_some();
     let repeat = records.peek().filter(|_| goes_back).and_then(|first| first.as_ref().ok()).cloned();
     if repeat.is_some() {
         context.warn("as in RST, the first record is written twice; give a start with -st, or use a pipe", 0);
