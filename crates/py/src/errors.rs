@@ -5,7 +5,7 @@ use std::io;
 use pyo3::exceptions::{PyOSError, PyOverflowError};
 use pyo3::prelude::*;
 use superdarn::jobs::Spelling;
-use superdarn::{Context, Error, ErrorKind};
+use superdarn::{Context, Damage, Error, ErrorKind};
 
 const MODULE: &str = "superdarn_gpu.errors";
 
@@ -45,8 +45,9 @@ pub fn findings<'py>(py: Python<'py>, context: &Context) -> PyResult<Vec<Bound<'
     let warnings =
         warnings.map(|own| module.call_method1("ProcessingWarning", (own.to_string(), own.records)));
     let damage = context.take_damage().into_iter().map(|own| {
-        let details =
-            (Spelling::Keyword.damage(&own), own.path, own.record, own.byte, own.line, own.cause, own.count);
+        let (message, kind) = (Spelling::Keyword.damage(&own), serde_json::json!(own.kind));
+        let Damage { path, record, byte, line, cause, count, field, .. } = own;
+        let details = (message, path, record, byte, line, cause, count, kind.as_str(), field);
         module.call_method1("DamageWarning", details)
     });
     warnings.chain(damage).collect()

@@ -103,8 +103,9 @@ def test_records_from_memory_are_checked(fitacf: sd.Data) -> None:
     ]:
         with pytest.raises(sd.FormatError, match=f"record 2: field `{next(iter(change))}`.*{cause}"):
             sd.load([good, good | change])
-    with pytest.warns(sd.DamageWarning, match="record 2.*field `v`"):
+    with pytest.warns(sd.DamageWarning, match="record 2.*field `v`") as caught:
         assert len(sd.load([good, good | {"v": good["v"][1:]}]).to_records()) == 1
+    assert (caught[0].message.kind, caught[0].message.field) == ("field", "v")
 
 
 def test_a_flag_of_ones_own_reaches_the_gridder(fitacf: sd.Data, mixed: sd.Data, grid: sd.Data) -> None:

@@ -88,6 +88,8 @@ class DamageWarning(UserWarning):
         line: Its line, in a text file.
         cause: What is wrong.
         count: The number of records, or stretches of bytes, that were skipped.
+        kind: The sort of damage, as JSON reports name it, such as `cut_off`.
+        field: The field at fault, if the damage is to one.
     """
 
     def __init__(
@@ -99,7 +101,9 @@ class DamageWarning(UserWarning):
         line: int | None = None,
         cause: str = "",
         count: int = 1,
+        kind: str = "other",
+        field: str | None = None,
     ) -> None:
         super().__init__(message)
         self.path, self.record, self.byte, self.line = path, record, byte, line
-        self.cause, self.count = cause, count
+        self.cause, self.count, self.kind, self.field = cause, count, kind, field
