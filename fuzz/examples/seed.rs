@@ -9,6 +9,12 @@ use superdarn_fuzz::{SAMPLES, TABLE_FILES, encode};
 
 use superdarn_parity::legacy as writers;
 
+/// A fit as Borealis sends it.
+const JSON: &str = r#"{"stid": 5, "time.yr": 2024, "time.mo": 5, "time.dy": 10, "time.hr": 18, "time.mt": 0,
+    "time.sc": 41, "nave": 30, "lagfr": 1200, "smsep": 300.0, "bmnum": 7, "nrang": 75, "frang": 180, "rsep": 45,
+    "tfreq": 10500, "fitacf.revision.major": 3, "combf": "a \"NaN\"", "ltab": [[0, 0], [26, 27]],
+    "slist": [3, 9], "v": [-120.5, NaN], "w_l": [Infinity, 9], "x_v": [0.0, 0.0], "elv": [21.5, 30.0]}"#;
+
 fn main() -> Result<(), Box<dyn Error>> {
     let (mut iqdat, mut rawacf) = (SAMPLES.iqdats[0].clone(), SAMPLES.rawacfs[0].clone());
     let (fit, mut map) = (&SAMPLES.fits[0], SAMPLES.maps[0].clone());
@@ -38,14 +44,14 @@ fn main() -> Result<(), Box<dyn Error>> {
         encode(&[map.grid.clone()])?,
         encode(&[map])?,
     ];
-    save("legacy", legacy)?;
-    save("dmap", dmap.map(|record| record.repeat(2)))?;
+    save("messages", [JSON.into(), dmap[2].clone()])?;
+    save("records", dmap.map(|record| record.repeat(2)).into_iter().chain(legacy))?;
     save("stages", (0..15).map(|n| [&[n / 3, n % 3][..], &[3, 15, 0, 0, 1, 0, 0, 0]].concat()))?;
     save("text", series().map(String::into_bytes))?;
     save("tables", (0..).zip(tables()).map(|(choice, text)| [&[choice], text.as_bytes()].concat()))
 }
 
-fn series() -> [String; 7] {
+fn series() -> [String; 10] {
     let omni = |minute| format!("2018 101 18 {minute}{}\n", " 4.25".repeat(42));
     [
         "2018 4 11 18 0 0 1.5 3.0 -4.0 -450 2.3\n2018 4 11 18 1 0 9999.99 9999.99 9999.99\n".into(),
@@ -59,6 +65,9 @@ fn series() -> [String; 7] {
             .into(),
         "# year mo dy hr mt sc median actual\n2018 4 11 18 0 0 62 61\n2018 4 11 18 2 0 -1 -1\n".into(),
         "2018 4 11 18 0 0 0 30\n2018 4 11 19 0 0 1 5\n".into(),
+        "time,lat,lon,azimuth\n2018-04-11 18:00:00,65.1,-147.5,20\n2018-04-11 18:02,66,212.5,-3\n".into(),
+        "MLAT (deg);MLT\n70,5;12\n72;13,5\n".into(),
+        "1.5\t\t3\n4\t5\tNaN\n".into(),
     ]
 }
 

@@ -1,4 +1,4 @@
-//! IMF, OMNI, boundary and delay files.
+//! IMF, OMNI, boundary and delay files, points, tracks and tables of numbers.
 
 #![no_main]
 

@@ -4,6 +4,6 @@ mod parsers;
 mod samples;
 mod stages;
 
-pub use parsers::{TABLE_FILES, arrays, records, table, text};
+pub use parsers::{TABLE_FILES, arrays, message, records, table, text};
 pub use samples::{SAMPLES, encode};
 pub use stages::stages;

@@ -49,6 +49,13 @@ pub fn arrays(input: &[u8]) {
     }
 }
 
+/// Reads one message of a live feed. It may be compressed, since there is a limit on what it expands to.
+pub fn message(input: &[u8]) {
+    for record in io::feed::message_records(input.to_vec()).into_iter().flatten() {
+        encode(&[record]).expect("what was read can be written");
+    }
+}
+
 /// Whatever is read can be written, and then reads back the same.
 fn rewrite<T: Record>(input: &[u8]) {
     let write = |record: &T| encode(slice::from_ref(record)).expect("what was read can be written");
@@ -71,7 +78,7 @@ fn save(name: &str, bytes: &[u8]) -> PathBuf {
     path
 }
 
-/// Reads text as each kind of time series. After a form feed comes OMNIWeb's `.fmt` file.
+/// Reads text as each kind of table that users write. After a form feed comes OMNIWeb's `.fmt` file.
 pub fn text(input: &[u8]) {
     let mut parts = input.splitn(2, |&byte| byte == 0x0c);
     let [text, legend] =
@@ -79,6 +86,7 @@ pub fn text(input: &[u8]) {
     save("series.fmt", legend);
     let path = save("series.lst", text);
     _ = (io::read_imf(&path), io::read_boundaries(&path), io::read_delays(&path));
+    _ = (io::read_points(&path), io::read_track(&path, Default::default()), superdarn_io::read_matrix(&path));
 }
 
 /// Reads a table.

@@ -6,11 +6,16 @@
 mod bench;
 mod bundle;
 mod corpus;
+mod dist;
 mod files;
+mod ports;
 mod process;
 mod ptx;
+mod toolchain;
+mod tools;
 mod validate;
 mod workspace;
+mod zig;
 
 use std::process::ExitCode;
 
@@ -28,6 +33,10 @@ enum Task {
     Bench(bench::Args),
     /// Pack checks and timings for a machine that has a GPU, but no cargo and no network.
     GpuBundle(bundle::Args),
+    /// Run the Arm build under emulation, and type-check for macOS and Windows.
+    Ports(ports::Args),
+    /// Make the archives, wheels and checksums of a release.
+    Dist(dist::Args),
 }
 
 fn main() -> ExitCode {
@@ -36,6 +45,8 @@ fn main() -> ExitCode {
         Task::Validate(args) => validate::run(&args),
         Task::Bench(args) => bench::run(&args),
         Task::GpuBundle(args) => bundle::run(&args),
+        Task::Ports(args) => ports::run(&args),
+        Task::Dist(args) => dist::run(&args),
     };
     outcome
         .inspect_err(|error| eprintln!("error: {error:#}"))

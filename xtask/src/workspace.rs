@@ -20,7 +20,11 @@ pub fn target() -> PathBuf {
 
 /// Cargo, in the workspace.
 pub fn cargo() -> Command {
-    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
+    within(Command::new(env::var_os("CARGO").unwrap_or("cargo".into())))
+}
+
+/// Cargo or a program that runs it, in the workspace.
+pub fn within(mut cargo: Command) -> Command {
     cargo.current_dir(root()).env("CARGO_TARGET_DIR", target());
     // Build scripts watch some of what `cargo run` says about xtask, and would run again.
     let is_about_xtask = |name: &str| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_");

@@ -8,6 +8,7 @@ use anyhow::{Context, Result};
 
 use super::limits::{self, Usage};
 use crate::process::output_of;
+use crate::tools::Tools;
 
 const PACKAGE: &str = "nvidia-cuda-nvcc";
 const VERSION: &str = "13.0.88";
@@ -18,18 +19,9 @@ pub struct Assembler {
 }
 
 impl Assembler {
-    /// Installs `ptxas` from NVIDIA's Python package under `tools`, unless it is there.
-    pub fn install(tools: &Path) -> Result<Self> {
-        let folder = tools.join(format!("{PACKAGE}-{VERSION}"));
-        let ptxas = folder.join("nvidia/cu13/bin/ptxas");
-        if !ptxas.exists() {
-            eprintln!("installing {PACKAGE} {VERSION}");
-            let install = ["-m", "pip", "install", "--no-deps", "--upgrade", "--target"];
-            output_of(
-                Command::new("python3").args(install).arg(&folder).arg(format!("{PACKAGE}=={VERSION}")),
-            )?;
-        }
-        Ok(Self { ptxas })
+    /// Installs `ptxas` from NVIDIA's Python package, unless it is there.
+    pub fn install(tools: &Tools) -> Result<Self> {
+        Ok(Self { ptxas: tools.python_package(PACKAGE, VERSION)?.join("nvidia/cu13/bin/ptxas") })
     }
 
     /// Assembles `ptx` for each architecture, and prints what each kernel needs there. Fails if that is over

@@ -3,18 +3,21 @@
 //! `core` is built here even where rustup has the target, since the flags that it is built with
 //! decide the bytes of the PTX.
 
+use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, fs};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use crate::process::output_of;
+use crate::toolchain::{Part, Toolchain};
+use crate::tools::Tools;
 use crate::workspace;
 
 const TARGET: &str = "nvptx64-nvidia-cuda";
-const LIBRARY_SOURCE: &str = "lib/rustlib/src/rust/library";
+/// Each version of Rust makes other PTX, so the committed code can be checked only with the one that made it.
+const RUST: &str = "1.95.0";
 
 const FLAGS: [&str; 8] = [
     "--edition=2024",
@@ -34,22 +37,24 @@ const FLAGS: [&str; 8] = [
 const EMPTY_BUILTINS: &str = "#![feature(compiler_builtins)]\n#![compiler_builtins]\n#![no_std]\n";
 
 pub struct Compiler {
+    toolchain: Toolchain,
     sysroot: PathBuf,
     version: String,
 }
 
 impl Compiler {
     /// Builds the sysroot under `tools`, unless one for this rustc and these flags is there.
-    pub fn install(tools: &Path) -> Result<Self> {
-        let version = output_of(rustc().arg("--version"))?.trim().to_owned();
+    pub fn install(tools: &Tools) -> Result<Self> {
+        let toolchain = Toolchain::install(tools, RUST, &[Part::Source])?;
+        let version = output_of(toolchain.rustc().arg("--version"))?.trim().to_owned();
         let mut hasher = DefaultHasher::new();
         (&version, FLAGS).hash(&mut hasher);
-        let sysroot = tools.join(format!("sysroot-{:016x}", hasher.finish()));
-        let compiler = Self { sysroot, version };
+        let sysroot = tools.folder().join(format!("sysroot-{:016x}", hasher.finish()));
+        let compiler = Self { toolchain, sysroot, version };
 
         let libraries = compiler.sysroot.join("lib/rustlib").join(TARGET).join("lib");
         if !libraries.join("libcompiler_builtins.rlib").exists() {
-            let source = library_source(tools, &compiler.version)?;
+            let source = compiler.toolchain.library_source();
             eprintln!("building core for {TARGET}");
             fs::create_dir_all(&libraries)?;
             fs::write(compiler.sysroot.join("builtins.rs"), EMPTY_BUILTINS)?;
@@ -80,32 +85,9 @@ impl Compiler {
 
     /// Compiles `file` from within `folder`, whose own path reaches neither symbols nor data.
     fn command(&self, name: &str, folder: &Path, file: &str) -> Command {
-        let mut command = rustc();
+        let mut command = self.toolchain.rustc();
         command.current_dir(folder).env("RUSTC_BOOTSTRAP", "1").args(FLAGS).arg("-Zremap-cwd-prefix=.");
         command.args([file, "--crate-name", name, "--target", TARGET, "--sysroot"]).arg(&self.sysroot);
         command
     }
-}
-
-fn rustc() -> Command {
-    Command::new(env::var_os("RUSTC").unwrap_or("rustc".into()))
-}
-
-/// The source of this rustc's standard library: the toolchain's own, or else conda-forge's.
-fn library_source(tools: &Path, version: &str) -> Result<PathBuf> {
-    let own = Path::new(output_of(rustc().args(["--print", "sysroot"]))?.trim()).join(LIBRARY_SOURCE);
-    let release = version.split(' ').nth(1).context("rustc prints no version")?;
-    let prefix = tools.join(format!("rust-src-{release}"));
-    let fetched = prefix.join(LIBRARY_SOURCE);
-    if let Some(source) = [&own, &fetched].into_iter().find(|source| source.join("core").exists()) {
-        return Ok(source.clone());
-    }
-    eprintln!("installing rust-src {release}");
-    let Err(rustup_error) = output_of(Command::new("rustup").args(["component", "add", "rust-src"])) else {
-        return Ok(own);
-    };
-    let create = ["create", "--yes", "--no-deps", "--channel", "conda-forge", "--prefix"];
-    output_of(Command::new("micromamba").args(create).arg(&prefix).arg(format!("rust-src={release}")))
-        .with_context(|| format!("neither rustup nor micromamba could install rust-src; {rustup_error}"))?;
-    Ok(fetched)
 }

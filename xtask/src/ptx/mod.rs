@@ -7,8 +7,9 @@ mod rules;
 
 use std::fs;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 
+use crate::tools::Tools;
 use crate::workspace;
 use assembler::Assembler;
 use compiler::Compiler;
@@ -38,8 +39,7 @@ pub fn run(args: &Args) -> Result<()> {
         let path = workspace::root().join(output);
         let committed = fs::read_to_string(&path).unwrap_or_default();
         if args.check {
-            rules::check(&committed).with_context(|| format!("{output} cannot be used"))?;
-            check_current(output, &committed, &ptx)?;
+            ensure!(committed == ptx, "{output} is stale: run `cargo xtask ptx`");
         } else if committed != ptx {
             fs::write(&path, &ptx).with_context(|| format!("writing {output}"))?;
         }
@@ -49,61 +49,11 @@ pub fn run(args: &Args) -> Result<()> {
     Ok(())
 }
 
-/// The tools are kept in the user's cache folder, so that all checkouts share one copy.
 fn install_tools() -> Result<(Compiler, Assembler)> {
-    let tools = dirs::cache_dir().unwrap_or_else(workspace::target).join("superdarn-xtask");
-    fs::create_dir_all(&tools).with_context(|| format!("creating {}", tools.display()))?;
-    let turn = fs::File::create(tools.join("lock"))?;
-    turn.lock()?;
+    let tools = Tools::open()?;
     Ok((Compiler::install(&tools)?, Assembler::install(&tools)?))
 }
 
-const VERSION_PREFIX: &str = "// Compiler: ";
-
 fn header(source: &str, version: &str) -> String {
-    format!("// Generated from {source} by `cargo xtask ptx`. Do not edit.\n{VERSION_PREFIX}{version}\n")
-}
-
-/// Bytes can be compared only under the compiler that made them. Under another, the entry points are.
-fn check_current(output: &str, committed: &str, fresh: &str) -> Result<()> {
-    let version = |ptx| str::lines(ptx).find_map(|line| line.strip_prefix(VERSION_PREFIX));
-    match (version(committed), version(fresh)) {
-        _ if committed == fresh => {}
-        (Some(theirs), Some(ours)) if theirs != ours && signatures(committed) == signatures(fresh) => {
-            eprintln!(
-                "warning: {output} is from {theirs} and this is {ours}: only its entry points were compared"
-            );
-        }
-        _ => bail!("{output} is stale: run `cargo xtask ptx`"),
-    }
-    Ok(())
-}
-
-/// Each entry point's name and parameters, in order of name.
-fn signatures(ptx: &str) -> Vec<&str> {
-    let mut all: Vec<_> = ptx.split(".entry").skip(1).filter_map(|rest| rest.split(')').next()).collect();
-    all.sort_unstable();
-    all
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn module(version: &str, entry: &str, body: &str) -> String {
-        header("lib.rs", version) + &format!(".entry {entry}(.param .u32 a) {{ {body} }}")
-    }
-
-    #[test]
-    fn any_difference_is_stale_under_the_same_compiler() {
-        assert!(check_current("k", &module("1", "f", "ret;"), &module("1", "f", "ret;")).is_ok());
-        assert!(check_current("k", &module("1", "f", "ret;"), &module("1", "f", "trap;")).is_err());
-        assert!(check_current("k", "", &module("1", "f", "ret;")).is_err());
-    }
-
-    #[test]
-    fn only_entry_points_are_compared_under_another_compiler() {
-        assert!(check_current("k", &module("1", "f", "ret;"), &module("2", "f", "exit;")).is_ok());
-        assert!(check_current("k", &module("1", "f", "ret;"), &module("2", "g", "ret;")).is_err());
-    }
+    format!("// Generated from {source} by `cargo xtask ptx`. Do not edit.\n// Compiler: {version}\n")
 }

@@ -35,6 +35,8 @@ use std::io::{self, Read};
 
 pub use address::Address;
 pub use live::{Event, Live};
+#[doc(hidden)]
+pub use payload::records as message_records;
 pub use publisher::Publisher;
 pub use subscriber::Subscriber;
 pub use tail::Tail;

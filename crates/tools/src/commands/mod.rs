@@ -16,6 +16,7 @@ mod check;
 mod compare;
 mod convert;
 mod demo;
+mod describe;
 mod devices;
 mod dump;
 mod info;
@@ -83,6 +84,10 @@ pub enum Command {
     Tables(tables::Tables),
     /// List the CPU and the GPUs, or check a GPU against the CPU
     Devices(devices::Devices),
+    /// Print a script that has a shell complete the commands and options
+    Completions(describe::Completions),
+    /// Write the manual pages, one for each command
+    Manual(describe::Manual),
     /// Run one of RST's tools, with RST's flags, to standard output
     #[command(after_help = rst::tool_list())]
     Rst(rst::Rst),
@@ -129,6 +134,8 @@ impl Command {
             Self::Radars(call) => call.write_table(common),
             Self::Tables(tables) => tables.run(common),
             Self::Devices(devices) => devices.run(common),
+            Self::Completions(completions) => completions.run(),
+            Self::Manual(manual) => manual.run(),
             Self::Rst(rst) => rst.run(common),
         }
     }

@@ -80,3 +80,15 @@ fn a_missing_table_or_radar_comes_with_its_remedy() {
         );
     }
 }
+
+#[test]
+fn completions_and_manual_pages_have_each_commands_own_options() {
+    let desk = Desk::new(1);
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        assert!(desk.text(&format!("completions {shell}")).contains("imf-delay"), "{shell}");
+    }
+    desk.run("manual man1");
+    let page = |name: &str| String::from_utf8(desk.read(&format!("man1/{name}.1"))).unwrap();
+    assert!(page("superdarn").contains("superdarn\\-fit(1)"));
+    assert!(page("superdarn-fit").contains("despeckle") && page("superdarn-plot-map").contains("time"));
+}

@@ -1,4 +1,4 @@
-//! DMAP records of every kind.
+//! Records of every kind, in DMAP and in the legacy formats.
 
 #![no_main]
 
