@@ -69,7 +69,7 @@ impl Session {
     pub fn export(&self, job: &impl TableJob, path: &Path, mut options: ExportOptions) -> Result<u64> {
         options.command =
             self.caller().iter().skip(1).fold("superdarn".into(), |line, word| line + " " + word);
-        match path == STANDARD {
+        match path.as_os_str() == STANDARD {
             true => export::to_writer(job.parts(self)?, io::stdout(), "standard output", &options),
             false => export::to_file(job.parts(self)?, path, &options),
         }

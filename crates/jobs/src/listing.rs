@@ -30,7 +30,7 @@ impl Listing {
 
 fn read(list: &Path) -> Result<Vec<PathBuf>> {
     let input: Box<dyn Read> =
-        if list == STANDARD { Box::new(io::stdin()) } else { Box::new(File::open(list)?) };
+        if list.as_os_str() == STANDARD { Box::new(io::stdin()) } else { Box::new(File::open(list)?) };
     let mut bytes = Vec::new();
     input.take(MAX_BYTES).read_to_end(&mut bytes)?;
     if bytes.len() as u64 >= MAX_BYTES {

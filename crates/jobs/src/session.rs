@@ -62,7 +62,7 @@ impl Session {
     /// Opens a file, or standard input.
     #[doc(hidden)]
     pub fn open<T: Record>(pipeline: &Pipeline, path: &Path) -> Result<Reader<T>> {
-        if path != STANDARD {
+        if path.as_os_str() != STANDARD {
             return pipeline.open(path);
         }
         pipeline.select(path, |_| {

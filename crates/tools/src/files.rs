@@ -44,7 +44,7 @@ pub fn create(path: &Path, inputs: &[PathBuf]) -> Result<Writer<'static>> {
 
 pub fn is_standard_output(path: &Path) -> bool {
     // That name is a link, and replacing what it points to would defeat `>>`.
-    path == STANDARD || path == "/dev/stdout"
+    path.as_os_str() == STANDARD || path == Path::new("/dev/stdout")
 }
 
 /// Refuses an output that would replace one of the inputs.
@@ -66,7 +66,7 @@ fn unbuffered_output() -> Option<File> {
 
 /// The file that an input names, which is equal to itself by any other name. A pipe or a device gives `None`.
 pub fn regular_file(input: &Path) -> Option<Handle> {
-    let handle = if input == STANDARD {
+    let handle = if input.as_os_str() == STANDARD {
         Handle::stdin()
     } else {
         input.is_file().then(|| Handle::from_path(input))?

@@ -62,7 +62,7 @@ fn fits(session: &Session) -> impl Iterator<Item = Result<Fitacf>> {
         let mut fits = session.records_of(vec![input.clone()]).peekable();
         let refusal = fits.peek().and_then(|first| first.as_ref().err()).map(|error| error.kind());
         match refusal {
-            Some(ErrorKind::WrongKind { found: Kind::Snd, .. }) if input != STANDARD => {
+            Some(ErrorKind::WrongKind { found: Kind::Snd, .. }) if input.as_os_str() != STANDARD => {
                 Box::new(session.records_of(vec![input.clone()]).map(|snd| snd.map(as_fitacf)))
             }
             _ => Box::new(fits),

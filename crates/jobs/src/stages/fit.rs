@@ -52,7 +52,7 @@ impl RecordJob for Fit {
         let mut pipeline = session.pipeline().clone();
         self.fitting.apply(&mut pipeline.fit);
         match session.inputs() {
-            [path] if path != STANDARD => pipeline.fit_path(path, output),
+            [path] if path.as_os_str() != STANDARD => pipeline.fit_path(path, output),
             _ => pipeline.fit_file(session.open_only()?, output),
         }
     }

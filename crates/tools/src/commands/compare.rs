@@ -11,7 +11,7 @@ use crate::Usage;
 use crate::common::Common;
 
 pub fn run(call: &Call<Compare, false>, common: &Common) -> Result<()> {
-    if call.inputs.iter().all(|input| input == STANDARD) {
+    if call.inputs.iter().all(|input| input.as_os_str() == STANDARD) {
         return Err(Usage("only one of the files can be standard input".into()).into());
     }
     if !call.output.as_os_str().is_empty() {

@@ -80,7 +80,7 @@ pub(super) fn choose_scans(flags: &Flags, options: &mut GridOptions) -> Result<(
 }
 
 pub(super) fn choose_beams(flags: &Flags, options: &mut GridOptions) -> Result<(), Usage> {
-    let beams = |text: &str| text.split(',').map(|beam| beam.trim().parse()).collect::<Result<_, _>>();
+    let beams = |text: &str| text.split(',').map(|beam| beam.trim().parse::<u16>()).collect::<Result<_, _>>();
     options.excluded_beams = flags.value_with("-ebm", beams)?.unwrap_or_default();
     Ok(())
 }

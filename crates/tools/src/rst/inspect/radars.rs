@@ -93,7 +93,7 @@ fn listings(flags: &Flags, context: &Context) -> Result<Vec<RadarListing>> {
 
 /// The radars that are named, between spaces or commas, or else all of them.
 fn chosen<'a>(flags: &Flags, listings: &'a [RadarListing]) -> Result<Vec<&'a RadarListing>, Usage> {
-    let words = flags.files().iter().filter(|&word| word != files::STANDARD);
+    let words = flags.files().iter().filter(|&word| word.as_os_str() != files::STANDARD);
     let words = Vec::from_iter(words.map(|word| word.to_string_lossy()));
     let find = |name: &str| {
         let is_named =
