@@ -64,8 +64,8 @@ pub fn run(args: &Args) -> Result<()> {
 /// Cargo for a target, with a folder of its own, so that it does not wait for other builds.
 fn cargo(toolchain: &Toolchain, task: &str, target: &str) -> Command {
     let mut cargo = toolchain.cargo();
-    cargo.args([task, "--locked", "--package=superdarn-tools", "--target", target, "--target-dir"]);
-    cargo.arg(workspace::target().join("ports"));
+    cargo.args([task, "--locked", "--profile=ports", "--package=superdarn-tools", "--target", target]);
+    cargo.arg("--target-dir").arg(workspace::target().join("ports"));
     cargo
 }
 
@@ -80,7 +80,7 @@ fn run_on_arm(toolchain: &Toolchain, has_corpus: bool) -> Result<()> {
     Zig::install(&Tools::open()?, ARM_LINUX)?.lend_to(&mut build);
     process::run(&mut build)?;
 
-    let emulated = workspace::target().join("ports").join(ARM_LINUX).join("debug/emulated");
+    let emulated = workspace::target().join("ports").join(ARM_LINUX).join("ports/emulated");
     let line = format!(r#"exec qemu-aarch64 -L {ARM_LIBRARIES} "$(dirname "$0")/superdarn" "$@""#);
     fs::write(&emulated, format!("#!/bin/sh\n{line}\n"))?;
     process::run(Command::new("chmod").arg("+x").arg(&emulated))?;
