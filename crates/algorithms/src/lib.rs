@@ -13,4 +13,5 @@ pub mod legendre;
 pub mod levenberg_marquardt;
 pub mod signal;
 pub mod statistics;
+mod strips;
 pub mod sun;

@@ -5,8 +5,8 @@ use superdarn_kernels::PTX;
 use superdarn_kernels::kriging::{Component, Estimate, Place, QUANTITIES};
 use superdarn_kernels::lanes::{Lanes, Task};
 
-use super::strips::{self, Strips};
 use super::{Fits, Result};
+use crate::strips::{self, Strips};
 
 /// The tiles that share each reading of a factor. A large one is too large for a core's cache, and these are not.
 const CPU_TILES: usize = 3;

@@ -5,8 +5,8 @@ use superdarn_kernels::PTX;
 use superdarn_kernels::kriging::{Covariance, Layout, PANEL};
 use superdarn_kernels::lanes::{Lanes, Task};
 
-use super::strips::{self, Strips, VECTORS};
 use super::{Fits, Result};
+use crate::strips::{self, Strips, VECTORS};
 
 /// The threads of a block that takes a column, or a problem's weights.
 const BLOCK_THREADS: u32 = 128;

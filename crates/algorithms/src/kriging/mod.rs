@@ -22,7 +22,6 @@
 
 mod estimating;
 mod factoring;
-mod strips;
 #[cfg(test)]
 mod tests;
 
@@ -32,6 +31,7 @@ use superdarn_kernels::kriging::{FIELDS, Layout, PADDING};
 
 use self::estimating::{Estimating, Streams};
 use self::factoring::Factoring;
+use crate::strips;
 
 type Result<T> = std::result::Result<T, DeviceError>;
 

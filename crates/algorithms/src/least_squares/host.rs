@@ -1,12 +1,12 @@
-//! One problem on the CPU, with faer.
+//! One problem on the CPU.
 
-use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::cholesky::llt;
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, MatMut, MatRef, Par};
+use superdarn_kernels::lanes::Isa;
 use superdarn_kernels::least_squares::{MAX_VARIANCE_INFLATION, Place};
 
 use super::Solution;
+use super::inverse::{Invert, Triangle};
 
 /// The rows of the normal matrix that are made at a time. At these sizes, faer's own triangular
 /// product spends much of its time above the diagonal.
@@ -15,100 +15,96 @@ const PANEL: usize = 24;
 /// The unknowns of one problem.
 #[derive(Debug)]
 pub struct Fit {
-    estimates: Mat<f64>,
-    covariance: Mat<f64>,
+    estimates: Vec<f64>,
+    covariance: Vec<f64>,
     rank: usize,
 }
 
 impl Fit {
-    /// Solves a problem whose normal equations the caller has summed, unless they would lose too many digits.
+    /// Solves a problem by its normal equations, unless they would lose too many digits.
     ///
-    /// `normal` is symmetric, with a row and a column for each of the `unknowns` and then for the measurements.
-    pub fn of_normal_equations(normal: &[f64], unknowns: usize) -> Option<Self> {
-        by_cholesky(MatRef::from_column_major_slice(normal, unknowns + 1, unknowns + 1).to_owned())
+    /// `normal` has a column and a row for each of the `n` unknowns and then for the measurements. Only its lower
+    /// triangle is read.
+    pub fn of_normal_equations(normal: &[f64], n: usize, isa: Isa) -> Option<Self> {
+        let columns = || normal.chunks_exact(n + 1).take(n).enumerate();
+        // A column of zeros gets a unit diagonal and a scale of zero, which leaves it out.
+        let scale = |square: f64| if square == 0.0 { 0.0 } else { square.sqrt().recip() };
+        let scales = Vec::from_iter(columns().map(|(j, column)| scale(column[j])));
+        let mut scaled = Triangle::identity(n);
+        for (j, column) in columns() {
+            let below = scaled.column(j)[1..].iter_mut().zip(&column[j + 1..]).zip(&scales[j + 1..]);
+            below.for_each(|((slot, value), scale)| *slot = value * (scale * scales[j]));
+        }
+        isa.run(Invert(&mut scaled));
+        let is_sound = (0..n).all(|j| scaled.column(j)[0] <= MAX_VARIANCE_INFLATION);
+
+        let mut covariance = vec![0.0; n * n];
+        for j in 0..n {
+            for (i, value) in (j..).zip(scaled.column(j)) {
+                let value = *value * (scales[i] * scales[j]);
+                (covariance[j * n + i], covariance[i * n + j]) = (value, value);
+            }
+        }
+        let mut estimates = vec![0.0; n];
+        for (j, column) in columns() {
+            estimates.iter_mut().zip(&covariance[j * n..]).for_each(|(sum, value)| *sum += value * column[n]);
+        }
+        let rank = scales.iter().filter(|&&scale| scale != 0.0).count();
+        (is_sound && estimates.iter().all(|value| value.is_finite())).then_some(Self {
+            estimates,
+            covariance,
+            rank,
+        })
     }
 
     /// The value of each unknown.
     pub fn estimates(&self) -> &[f64] {
-        self.estimates.col_as_slice(0)
+        &self.estimates
     }
 
-    /// The whole solution, given the residuals. `covariance` is memory for it to use.
-    pub fn solution<'a>(&'a self, residuals: &'a [f64], covariance: &'a mut Vec<f64>) -> Solution<'a> {
-        covariance.clear();
-        for column in 0..self.covariance.ncols() {
-            covariance.extend_from_slice(self.covariance.col_as_slice(column));
-        }
-        Solution { estimates: self.estimates(), covariance, residuals, rank: self.rank }
+    /// The whole solution, given the residuals.
+    pub fn solution<'a>(&'a self, residuals: &'a [f64]) -> Solution<'a> {
+        Solution { estimates: &self.estimates, covariance: &self.covariance, residuals, rank: self.rank }
     }
 }
 
 /// Solves the problem at `place`, and fills in its part of `results`.
-pub(super) fn solve(place: Place, matrices: &[f64], results: &mut [f64]) {
+pub(super) fn solve(place: Place, matrices: &[f64], results: &mut [f64], isa: Isa) {
     let Place { rows, unknowns: n, .. } = place;
     let augmented = MatRef::from_column_major_slice(&matrices[place.matrix()], rows, n + 1);
     let (design, measured) = augmented.split_at_col(n);
-    let Some(fit) = by_cholesky(normal_matrix(augmented)).or_else(|| by_svd(design, measured)) else {
+    let fit = Fit::of_normal_equations(&normal_matrix(augmented), n, isa);
+    let Some(fit) = fit.or_else(|| by_svd(design, measured)) else {
         results[place.rank()] = 0.0;
         results[place.estimates().start..place.residuals().end].fill(f64::NAN);
         return;
     };
     results[place.rank()] = fit.rank as f64;
-    results[place.estimates()].copy_from_slice(fit.estimates());
-    MatMut::from_column_major_slice_mut(&mut results[place.covariance()], n, n).copy_from(&fit.covariance);
+    results[place.estimates()].copy_from_slice(&fit.estimates);
+    results[place.covariance()].copy_from_slice(&fit.covariance);
     let mut residuals = MatMut::from_column_major_slice_mut(&mut results[place.residuals()], rows, 1);
     residuals.copy_from(measured);
-    matmul(residuals, Accum::Add, design, &fit.estimates, -1.0, Par::Seq);
-}
-
-/// Fails if the normal equations would lose too many digits.
-fn by_cholesky(mut normal: Mat<f64>) -> Option<Fit> {
-    let n = normal.ncols() - 1;
-    // A column of zeros gets a unit diagonal and a scale of zero, which leaves it out.
-    let scale = |i: usize| if normal[(i, i)] == 0.0 { 0.0 } else { normal[(i, i)].sqrt().recip() };
-    let scales: Vec<f64> = (0..n).map(scale).collect();
-    rescale(&mut normal, &scales);
-    normal.diagonal_mut().fill(1.0);
-    let mut covariance = inverse(normal.submatrix_mut(0, 0, n, n))?;
-    let is_sound = (0..n).all(|i| covariance[(i, i)] <= MAX_VARIANCE_INFLATION);
-    rescale(&mut covariance, &scales);
-    let estimates = &covariance * normal.submatrix(n, 0, 1, n).transpose();
-    let rank = scales.iter().filter(|&&scale| scale != 0.0).count();
-    (is_sound && estimates.is_all_finite()).then_some(Fit { estimates, covariance, rank })
+    matmul(
+        residuals,
+        Accum::Add,
+        design,
+        MatRef::from_column_major_slice(&fit.estimates, n, 1),
+        -1.0,
+        Par::Seq,
+    );
 }
 
 /// The lower triangle of the matrix's transpose times the matrix.
-fn normal_matrix(matrix: MatRef<'_, f64>) -> Mat<f64> {
-    let mut normal = Mat::zeros(matrix.ncols(), matrix.ncols());
-    for end in (1..=matrix.ncols()).rev().step_by(PANEL) {
+fn normal_matrix(matrix: MatRef<'_, f64>) -> Vec<f64> {
+    let size = matrix.ncols();
+    let mut values = vec![0.0; size * size];
+    let mut normal = MatMut::from_column_major_slice_mut(&mut values, size, size);
+    for end in (1..=size).rev().step_by(PANEL) {
         let (start, len) = (end.saturating_sub(PANEL), end.min(PANEL));
         let (left, right) = (matrix.subcols(start, len).transpose(), matrix.subcols(0, end));
-        matmul(normal.submatrix_mut(start, 0, len, end), Accum::Replace, left, right, 1.0, Par::Seq);
+        matmul(normal.as_mut().submatrix_mut(start, 0, len, end), Accum::Replace, left, right, 1.0, Par::Seq);
     }
-    normal
-}
-
-/// The inverse of a positive definite matrix, whose lower triangle is used up.
-fn inverse(mut matrix: MatMut<'_, f64>) -> Option<Mat<f64>> {
-    let n = matrix.nrows();
-    let to_factor = llt::factor::cholesky_in_place_scratch::<f64>(n, Par::Seq, Default::default());
-    let mut scratch = MemBuffer::new(to_factor.or(llt::inverse::inverse_scratch::<f64>(n, Par::Seq)));
-    let (stack, mut inverse) = (MemStack::new(&mut scratch), Mat::zeros(n, n));
-    llt::factor::cholesky_in_place(matrix.as_mut(), Default::default(), Par::Seq, stack, Default::default())
-        .ok()?;
-    llt::inverse::inverse(inverse.as_mut(), matrix.as_ref(), Par::Seq, stack);
-    matrix.copy_from(inverse.transpose());
-    inverse.copy_from_strict_triangular_upper(matrix);
-    Some(inverse)
-}
-
-/// Multiplies the first rows and columns by their scales, where they cross.
-fn rescale(matrix: &mut Mat<f64>, scales: &[f64]) {
-    for (j, column_scale) in scales.iter().enumerate() {
-        for (value, row_scale) in matrix.col_as_slice_mut(j).iter_mut().zip(scales) {
-            *value *= row_scale * column_scale;
-        }
-    }
+    values
 }
 
 /// Fails if a value is not finite.
@@ -122,5 +118,6 @@ fn by_svd(design: MatRef<'_, f64>, measured: MatRef<'_, f64>) -> Option<Fit> {
     let rank = singular.iter().take_while(|&&value| value > noise).count();
     let root = Mat::from_fn(design.ncols(), rank, |i, k| svd.V()[(i, k)] / singular[k]);
     let estimates = &root * (svd.U().subcols(0, rank).transpose() * measured);
-    Some(Fit { estimates, covariance: &root * root.transpose(), rank })
+    let values = |matrix: Mat<f64>| matrix.col_iter().flat_map(|column| column.iter().copied()).collect();
+    Some(Fit { estimates: values(estimates), covariance: values(&root * root.transpose()), rank })
 }

@@ -21,6 +21,7 @@
 //! ```
 
 mod host;
+mod inverse;
 
 #[doc(hidden)]
 pub use host::Fit;
@@ -144,12 +145,12 @@ impl<'a> LeastSquares<'a> {
 impl Kernel for LeastSquares<'_> {
     const NAME: &'static str = "least_squares";
 
-    /// faer chooses its own instruction set.
+    /// For its products and the SVD, faer chooses its own instruction set.
     fn cpu(self, isa: Isa) -> Result<()> {
         let Self { problems, solutions } = self;
         solutions.reset(&Device::cpu_with(isa), &problems.places);
         let (matrices, results) = (problems.matrices.read()?, solutions.results.overwrite()?);
-        problems.places.iter().for_each(|&place| host::solve(place, matrices, results));
+        problems.places.iter().for_each(|&place| host::solve(place, matrices, results, isa));
         Ok(())
     }
 
@@ -178,7 +179,7 @@ impl Kernel for LeastSquares<'_> {
         }
         for &place in places {
             if results.read()?[place.rank()].is_nan() {
-                host::solve(place, matrices.read()?, results.update()?);
+                host::solve(place, matrices.read()?, results.update()?, launcher.device().isa());
             }
         }
         Ok(())

@@ -14,7 +14,6 @@ use super::rings::Rings;
 pub struct Solver {
     problems: Problems,
     solutions: Solutions,
-    covariance: Vec<f64>,
 }
 
 impl Solver {
@@ -25,14 +24,14 @@ impl Solver {
         device: &Device,
         mut take: impl FnMut(usize, Solution<'_>),
     ) -> Result<(), DeviceError> {
-        let Self { problems, solutions, covariance } = self;
+        let Self { problems, solutions } = self;
         let (order, isa) = (maps.first().map_or(0, |map| map.cap.order), device.isa());
         if let [Equations { components, .. }] = maps
             && !device.is_gpu()
             && let Some(rings) = Rings::of(order, components)
-            && let Some(fit) = Fit::of_normal_equations(&rings.normal_equations(isa), terms(order))
+            && let Some(fit) = Fit::of_normal_equations(&rings.normal_equations(isa), terms(order), isa)
         {
-            take(0, fit.solution(&rings.residuals(fit.estimates(), isa), covariance));
+            take(0, fit.solution(&rings.residuals(fit.estimates(), isa)));
             return Ok(());
         }
         problems.reset(device, terms(order), maps.iter().map(|map| map.components.len()))?;

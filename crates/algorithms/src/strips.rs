@@ -69,6 +69,16 @@ impl Strips<&[f64]> {
         }
     }
 
+    /// The same for a tile whose columns before `first` are zeros, and are left out of it.
+    #[inline(always)]
+    pub fn solve_tail<L: Lanes>(&self, tail: &mut [[L; VECTORS]], first: usize) {
+        for done in (0..tail.len()).step_by(L::WIDTH) {
+            let (before, square) =
+                self.0[place::<L>(first + done)][first * L::WIDTH..].split_at(done * L::WIDTH);
+            finish(reduced(tail, before), square, &mut tail[done..]);
+        }
+    }
+
     /// The same for one row of plain numbers.
     #[inline(always)]
     pub fn solve<L: Lanes>(&self, values: &mut [f64]) {
