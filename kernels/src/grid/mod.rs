@@ -56,25 +56,19 @@ impl Limits {
     #[inline(always)]
     pub fn sample(&self, fit: &GateFit) -> Option<Sample> {
         let sample = [fit.velocity_m_s[0], fit.power_db[0], fit.width_m_s[0], fit.velocity_m_s[1]];
-        let is_admitted = self.first_broken(sample, (fit.flags & GROUND != 0).into()).is_none();
+        let is_admitted = self.broken(sample, (fit.flags & GROUND != 0).into()) == 0;
         (fit.flags & FITTED != 0 && is_admitted).then_some(sample)
     }
 
-    /// The first limit that an echo breaks: 0 for its ground flag, and from 1 on for the values of the sample.
-    /// A NaN breaks none.
+    /// A bit for each limit that an echo breaks: the lowest for its ground flag, and the next four for the values of
+    /// the sample. A NaN breaks none.
     #[inline(always)]
-    pub fn first_broken(&self, [velocity, power, width, error]: Sample, ground_flag: i8) -> Option<usize> {
-        let breaks = |index: usize, value: f32| value < self.least[index] || value > self.most[index];
-        if i64::from(ground_flag) == self.excluded_ground_flag {
-            Some(0)
-        } else if breaks(0, velocity.abs()) {
-            Some(1)
-        } else if breaks(1, power) {
-            Some(2)
-        } else if breaks(2, width) {
-            Some(3)
-        } else {
-            breaks(3, error).then_some(4)
+    pub fn broken(&self, [velocity, power, width, error]: Sample, ground_flag: i8) -> u32 {
+        let mut bits = u32::from(i64::from(ground_flag) == self.excluded_ground_flag);
+        let values = [velocity.abs(), power, width, error];
+        for (index, &value) in values.iter().enumerate() {
+            bits |= u32::from((value < self.least[index]) | (value > self.most[index])) << (1 + index);
         }
+        bits
     }
 }

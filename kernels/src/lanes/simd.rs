@@ -71,6 +71,9 @@ impl Isa {
     }
 
     /// Runs the task with this instruction set's lanes.
+    ///
+    /// Call it from a function that is not generic. A generic one is compiled anew in each crate that uses it, with
+    /// that crate's level of optimisation.
     pub fn run<T: Task>(self, task: T) -> T::Output {
         match self.0 {
             Level::Scalar => task.run::<f64>(),

@@ -15,9 +15,8 @@ use super::{Fit, Gate, Misfit, STARTS, Sample, TOLERANCES, Term, bounds, startin
 use crate::lanes::{Lanes, Mask};
 use crate::levenberg_marquardt::{Bounds, Minimum, Normal, Search, Step};
 
-/// The most vectors that take turns, and the most gates in them. More would outgrow the first-level cache.
+/// The vectors that take turns. With AVX-512, more would outgrow the first-level cache.
 const VECTORS: usize = 4;
-const GATES: usize = 16;
 
 /// Fits each gate, whose lag products are among `samples`.
 #[inline(always)]
@@ -25,7 +24,7 @@ pub fn fit_all<L: Lanes>(gates: &[Gate], samples: &[Sample], fits: &mut [Fit]) {
     for is_second_pass in [false, true] {
         let mut queue = Queue { gates, samples, fits, next: 0, is_second_pass, terms: Vec::new() };
         let mut vectors = Vec::with_capacity(VECTORS);
-        while vectors.len() < VECTORS.min(GATES / L::WIDTH) && queue.next < gates.len() {
+        while vectors.len() < VECTORS && queue.next < gates.len() {
             vectors.push(InProgress::<L>::new(&mut queue));
         }
         while !vectors.is_empty() {
@@ -177,15 +176,14 @@ impl<L: Lanes> InProgress<L> {
             self.busy = self.busy & !own;
             return;
         };
-        let blank = Term { data: [L::zero(); 4], mean: [L::zero(); 3], skew: [L::zero(); 3] };
+        let blank = Term { data: [L::zero(); 2], mean: L::zero(), skew: L::zero() };
         self.terms.splice(..0, repeat_n(blank, (gate.terms as usize).saturating_sub(self.terms.len())));
         queue.terms.resize(self.terms.len(), Term::default());
         let earlier = queue.is_second_pass.then(|| &queue.fits[queue.next]);
         let misfit = gate.weigh(queue.samples, earlier, &mut queue.terms);
         for (all, term) in self.terms.iter_mut().zip(&queue.terms) {
             insert(own, all.data.each_mut(), term.data);
-            insert(own, all.mean.each_mut(), term.mean);
-            insert(own, all.skew.each_mut(), term.skew);
+            insert(own, [&mut all.mean, &mut all.skew], [term.mean, term.skew]);
         }
         let Misfit { data_chi_squared, rate_s_m, first_lag, .. } = &mut self.misfit;
         insert(

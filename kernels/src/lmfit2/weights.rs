@@ -21,16 +21,13 @@ impl Gate {
         let is_refused = samples.len() < 2 || self.top_speed_m_s <= 0.0;
         for sample in if is_refused { &[] } else { samples } {
             let [real_weight, imaginary_weight] = self.weights(sample, earlier);
-            let (lag, [real, imaginary]) = (f64::from(sample.lag), sample.product);
-            let (real, imaginary) = (f64::from(real), f64::from(imaginary));
+            let (real, imaginary) = (f64::from(sample.product[0]), f64::from(sample.product[1]));
             let weighted = [real * real_weight, imaginary * imaginary_weight];
             data_chi_squared += real * weighted[0] + imaginary * weighted[1];
             let term = &mut terms[terms.len() - 1 - (sample.lag - self.first_lag) as usize];
-            add(&mut term.data, [weighted[0], weighted[1], weighted[0] * lag, weighted[1] * lag]);
-            let (mean, skew) =
-                ((real_weight + imaginary_weight) / 2.0, (real_weight - imaginary_weight) / 2.0);
-            add(&mut term.mean, [mean, mean * lag, mean * lag * lag]);
-            add(&mut term.skew, [skew, skew * lag, skew * lag * lag]);
+            term.data = [term.data[0] + weighted[0], term.data[1] + weighted[1]];
+            term.mean += (real_weight + imaginary_weight) / 2.0;
+            term.skew += (real_weight - imaginary_weight) / 2.0;
         }
         let (rate_s_m, first_lag) = (self.rate_s_m, self.first_lag.into());
         Misfit { data_chi_squared, rate_s_m, first_lag, has_two_weights: earlier.is_some() }
@@ -50,12 +47,5 @@ impl Gate {
         let square = correlation * correlation;
         let shared = (1.0 - square) / 2.0;
         [weight / (shared + square * cosine * cosine), weight / (shared + square * sine * sine)]
-    }
-}
-
-#[inline(always)]
-fn add<const N: usize>(sums: &mut [f64; N], values: [f64; N]) {
-    for index in 0..N {
-        sums[index] += values[index];
     }
 }

@@ -4,7 +4,7 @@ use superdarn_core::Result;
 use superdarn_core::pool::Pool;
 use superdarn_core::records::Fitacf;
 use superdarn_kernels::grid::{self, Beam, Filter, FilterMemory, Median, Method, Support, TAIL_MARGIN};
-use superdarn_kernels::lanes::{Lanes, Task};
+use superdarn_kernels::lanes::{Isa, Lanes, Task};
 use superdarn_kernels::{Span, narrow};
 
 use super::rewrite;
@@ -32,21 +32,30 @@ where
         (Method { threshold: filter.threshold(), sorts_each_field: 1 }, context.devices()[0].isa());
     let memories = Pool::<FilterMemory>::default();
     slide(records.into_iter(), REACH_S, context.clone(), move |fit, own, near| {
-        if filter == MedianFilter::Off || fit.echoes.is_empty() {
-            return;
+        if filter != MedianFilter::Off && !fit.echoes.is_empty() {
+            filter_record(fit, own, near, method, isa, &mut memories.take());
         }
-        let mut kept = Vec::new();
-        for is_ground in [false, true] {
-            if fit.echoes.iter().any(|echo| (echo.ground_flag == 1) == is_ground) {
-                let (supports, medians) = isa
-                    .up_to_256_bits()
-                    .run(Filtering(Boxcar::new(method, fit, is_ground, own, near), &mut memories.take()));
-                kept.extend(apply(fit, is_ground, &supports, &medians));
-            }
-        }
-        kept.sort_unstable();
-        rewrite::keep(fit, &kept);
     })
+}
+
+fn filter_record(
+    fit: &mut Fitacf,
+    own: &Neighbour,
+    near: &[&Neighbour],
+    method: Method,
+    isa: Isa,
+    memory: &mut FilterMemory,
+) {
+    let mut kept = Vec::new();
+    for is_ground in [false, true] {
+        if fit.echoes.iter().any(|echo| (echo.ground_flag == 1) == is_ground) {
+            let filtering = Filtering(Boxcar::new(method, fit, is_ground, own, near), memory);
+            let (supports, medians) = isa.up_to_256_bits().run(filtering);
+            kept.extend(apply(fit, is_ground, &supports, &medians));
+        }
+    }
+    kept.sort_unstable();
+    rewrite::keep(fit, &kept);
 }
 
 /// Gives the echoes of one kind their medians, and returns the indices of those that have one.

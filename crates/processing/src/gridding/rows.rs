@@ -51,7 +51,7 @@ pub struct Header {
 pub struct Counts([u32; Self::FATES.len()]);
 
 impl Counts {
-    /// The range, then those of [`Limits::first_broken`], then the next step that could remove an echo.
+    /// The range, then those of [`Limits::broken`], then the next step that could remove an echo.
     const FATES: [Removal; 7] = [
         Removal::Range,
         Removal::Scatter,
@@ -176,21 +176,23 @@ fn admit(
     context: &Context,
     admitted: &mut Vec<(u16, Sample)>,
 ) -> Counts {
-    let (mut counts, limits) = (Counts::default(), *limits);
+    let (mut counts, limits, mut len) = (Counts::default(), *limits, admitted.len());
+    // A processor cannot predict an echo's fate. So each is stored, and overwritten by the next unless it passes.
+    admitted.resize(len + fit.echoes.len(), (0, Sample::default()));
     for echo in fit.echoes.iter().filter(|echo| echo.quality_flag == 1) {
         let gate = echo.gate as u16;
         let sample = [echo.velocity_m_s, echo.power_db, echo.width_m_s, echo.velocity_error_m_s];
-        if !gates.contains(&gate) {
-            counts.0[0] += 1;
-        } else if let Some(limit) = limits.first_broken(sample, echo.ground_flag) {
-            counts.0[1 + limit] += 1;
-        } else if echo.velocity_m_s.is_nan() && !keeps_nan(context) {
-            counts.0[Counts::TOO_SLOW_OR_FAST] += 1;
-        } else {
-            counts.0[Counts::ADMITTED] += 1;
-            admitted.push((gate, sample));
+        let broken = u32::from((gate < gates.start) | (gate >= gates.end))
+            | limits.broken(sample, echo.ground_flag) << 1;
+        let mut fate = (broken | 1 << Counts::ADMITTED).trailing_zeros() as usize;
+        if echo.velocity_m_s.is_nan() && fate == Counts::ADMITTED && !keeps_nan(context) {
+            fate = Counts::TOO_SLOW_OR_FAST;
         }
+        counts.0[fate] += 1;
+        admitted[len] = (gate, sample);
+        len += usize::from(fate == Counts::ADMITTED);
     }
+    admitted.truncate(len);
     counts
 }
 
