@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use superdarn_core::records::Grid;
 use superdarn_core::{DamageKind, Error, Hemisphere, Network, Time};
+use superdarn_io::Checksum;
 
 use crate::Mark;
-use crate::manifest::Checksum;
 use crate::time::{Span, joined};
 
 /// The longest pause in data that count as continuous.

@@ -22,6 +22,7 @@
 mod apl;
 mod arrays;
 mod borealis;
+mod checksum;
 mod compression;
 mod converted;
 mod dmap;
@@ -61,4 +62,4 @@ pub use tables::{Calibration, RadarListing, TableInUse, TableSource, Tables};
 pub use text::read as read_text;
 pub use writer::{Draft, Encoded, Writer};
 #[doc(hidden)]
-pub use {compression::expand_on_gpu, resident::ResidentRawacf};
+pub use {checksum::Checksum, compression::expand_on_gpu, resident::ResidentRawacf};

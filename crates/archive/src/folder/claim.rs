@@ -7,10 +7,10 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use superdarn_core::{Error, Result};
-use superdarn_io::{Draft, Writer};
+use superdarn_io::{Checksum, Draft, Writer};
 
 use super::{Folder, State, at, figures};
-use crate::manifest::{Checksum, Entry, Page, Seal, Times};
+use crate::manifest::{Entry, Page, Seal, Times};
 
 /// The right to change one output. In a dry run the changes are left undone.
 pub struct Claim<'a> {
@@ -89,7 +89,7 @@ impl Claim<'_> {
     /// Gives a finished output its name. It is vouched for later, once it is on the disk.
     pub fn commit(&mut self, Pending { draft, checksum }: Pending, mut entry: Entry) -> Result<()> {
         let (seal, replaces) =
-            (checksum.lock().unwrap_or_else(PoisonError::into_inner).seal(), self.present_seal());
+            (Seal::from(&*checksum.lock().unwrap_or_else(PoisonError::into_inner)), self.present_seal());
         if entry.recipe != self.entry.recipe {
             figures::withdraw(self.folder, &self.name)?;
         }

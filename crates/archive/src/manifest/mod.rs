@@ -20,7 +20,7 @@ mod version_1;
 
 pub use entry::{Entry, GridNote, MapNote, Note, Recipe, SourceNote};
 pub use page::Page;
-pub use stamps::{Checksum, Digest, Seal, Stamp, Times, digest};
+pub use stamps::{Digest, Seal, Stamp, Times, digest};
 
 type Entries = BTreeMap<OsString, Arc<Entry>>;
 

@@ -7,9 +7,9 @@ use std::io::{self, BufReader, Write};
 use std::path::Path;
 use std::time::UNIX_EPOCH;
 
-use crc_fast::CrcAlgorithm;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest as _, Sha256};
+use superdarn_io::Checksum;
 
 /// A SHA-256 digest.
 pub type Digest = [u8; 32];
@@ -72,7 +72,7 @@ impl Seal {
     pub fn of(path: &Path) -> io::Result<Self> {
         let mut checksum = Checksum::default();
         io::copy(&mut BufReader::with_capacity(1 << 18, File::open(path)?), &mut checksum)?;
-        Ok(checksum.seal())
+        Ok(Seal::from(&checksum))
     }
 
     /// What it says of the contents.
@@ -102,36 +102,8 @@ impl Times {
     }
 }
 
-/// The checksum of the bytes that are written to it.
-pub struct Checksum(crc_fast::Digest);
-
-impl Default for Checksum {
-    fn default() -> Self {
-        Self(crc_fast::Digest::new(CrcAlgorithm::Crc64Nvme))
-    }
-}
-
-impl Checksum {
-    pub fn add(&mut self, bytes: &[u8]) {
-        self.0.update(bytes);
-    }
-
-    pub fn value(&self) -> u64 {
-        self.0.finalize()
-    }
-
-    pub fn seal(&self) -> Seal {
-        Seal { bytes: self.0.get_amount(), checksum: Some(self.value()), vouched: None }
-    }
-}
-
-impl Write for Checksum {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.add(bytes);
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
+impl From<&Checksum> for Seal {
+    fn from(checksum: &Checksum) -> Self {
+        Self { bytes: checksum.bytes(), checksum: Some(checksum.value()), vouched: None }
     }
 }

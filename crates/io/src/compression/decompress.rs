@@ -19,7 +19,12 @@ use super::damage::Brittle;
 /// assert_eq!(contents, "records");
 /// # Ok::<(), std::io::Error>(())
 /// ```
-pub fn decompress(mut input: impl Read + Send + 'static) -> io::Result<Box<dyn Read + Send>> {
+pub fn decompress(input: impl Read + Send + 'static) -> io::Result<Box<dyn Read + Send>> {
+    decompress_boxed(Box::new(input))
+}
+
+/// Not generic, so that the decoders are compiled once.
+fn decompress_boxed(mut input: Box<dyn Read + Send>) -> io::Result<Box<dyn Read + Send>> {
     let mut start = Vec::new();
     input.by_ref().take(4).read_to_end(&mut start)?;
     let compression = match start[..] {

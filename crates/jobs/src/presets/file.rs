@@ -19,17 +19,23 @@ const BUILT_IN: [(&str, &str); 4] = [
 type Section = (&'static str, Vec<Declaration>);
 
 fn section<J: Job>() -> Section {
-    (J::NAME, Vec::from_iter(declarations_of::<J>().into_iter().filter(|setting| !setting.is_for_one_call)))
+    (J::NAME, for_presets(&declarations_of::<J>()))
 }
 
-/// What a built-in preset or a file sets for the job `J`.
-pub fn read<J: Job>(name: &Path) -> Result<Settings, Mistake> {
+fn for_presets(all: &[Declaration]) -> Vec<Declaration> {
+    all.iter().filter(|setting| !setting.is_for_one_call).cloned().collect()
+}
+
+/// What a built-in preset or a file sets for the `job` of this name, whose settings are `all`.
+pub fn read(name: &Path, job: &str, all: &[Declaration]) -> Result<Settings, Mistake> {
     let sections =
         [section::<Acf>(), section::<Fit>(), section::<Grid>(), section::<Map>(), section::<Run>()];
-    let (mut table, (_, declarations)) = (parse(name)?, section::<J>());
+    let (mut table, declarations) = (parse(name)?, for_presets(all));
     let mut base = match table.remove(PRESET) {
         None => Settings::default(),
-        Some(toml::Value::String(base)) if built_in(base.as_ref()).is_some() => read::<J>(base.as_ref())?,
+        Some(toml::Value::String(base)) if built_in(base.as_ref()).is_some() => {
+            read(base.as_ref(), job, all)?
+        }
         Some(_) => return Err(Mistake::other(format!("`{PRESET}`: expected {}", names()))),
     };
     let unset = table.remove(UNSET).map(|names| value(&names, None)).transpose();
@@ -52,7 +58,7 @@ pub fn read<J: Job>(name: &Path) -> Result<Settings, Mistake> {
     let mut own = Settings::default();
     for (sections, (written, given)) in entries {
         let key = known_key(written, sections)?;
-        let is_for_job = J::NAME == Run::NAME || sections.iter().any(|&(name, _)| name == J::NAME);
+        let is_for_job = job == Run::NAME || sections.iter().any(|&(name, _)| name == job);
         if let Some(setting) = declarations.iter().find(|setting| is_for_job && setting.key == key) {
             let folder = name.parent().filter(|_| setting.form.names_file());
             own = own.with(&key, value(given, folder).map_err(|problem| in_key(written, problem))?);

@@ -4,7 +4,7 @@ mod file;
 
 use std::path::{Path, PathBuf};
 
-use crate::settings::settings;
+use crate::settings::{declarations_of, settings};
 use crate::{Declaration, Job, Mistake, Settings, Value};
 
 const PRESET: &str = "preset";
@@ -23,13 +23,17 @@ settings! {
 impl Settings {
     /// What a preset sets for the job `J`. It is `rst`, `canada`, `canada-web`, `apl`, or a TOML file.
     pub fn preset<J: Job>(name: impl AsRef<Path>) -> Result<Self, Mistake> {
-        file::read::<J>(name.as_ref()).map_err(|mistake| mistake.in_preset(name.as_ref()))
+        Self::preset_for(name.as_ref(), J::NAME, &declarations_of::<J>())
+    }
+
+    fn preset_for(name: &Path, job: &str, declarations: &[Declaration]) -> Result<Self, Mistake> {
+        file::read(name, job, declarations).map_err(|mistake| mistake.in_preset(name))
     }
 
     /// These values over those of the preset that they name, if they name one.
-    pub(crate) fn over_its_preset<J: Job>(self, declarations: &[Declaration]) -> Result<Self, Mistake> {
+    pub(crate) fn over_its_preset(self, job: &str, declarations: &[Declaration]) -> Result<Self, Mistake> {
         let Some(name) = self.field::<Option<PathBuf>>(PRESET)? else { return Ok(self) };
-        let mut preset = Self::preset::<J>(name)?;
+        let mut preset = Self::preset_for(&name, job, declarations)?;
         for name in self.field::<Vec<String>>(UNSET)? {
             let is_named = |setting: &&Declaration| setting.key == key_of(&name) || setting.keyword == name;
             let setting = declarations.iter().find(is_named).ok_or_else(|| Mistake::unknown(&name))?;

@@ -50,37 +50,45 @@ impl Settings {
     /// then those of the preset that they name, less any that they list as `unset`.
     pub fn configure<J: Job>(self) -> Result<Configured<J>, Mistake> {
         let declarations = declarations_of::<J>();
-        let given = Self::from_environment().merged(self, &declarations);
-        given.check(&declarations)?;
-        let merged = given.clone().over_its_preset::<J>(&declarations)?;
+        let complete = self.completed(J::NAME, &declarations)?;
+        let job = J::from_checked(&complete)?;
+        job.check().map_err(Mistake::other)?;
+        Ok(complete.apart_from_the_job(&declarations)?.map(|()| job))
+    }
+
+    /// These values with those of the environment, the preset and the defaults, for the `job` of this name.
+    fn completed(self, job: &str, declarations: &[Declaration]) -> Result<Self, Mistake> {
+        let given = Self::from_environment().merged(self, declarations);
+        given.check(declarations)?;
+        let merged = given.clone().over_its_preset(job, declarations)?;
         // A preset may say how to use something, such as an IMF file, that this call does not have.
-        for setting in given.those_set(&declarations) {
+        for setting in given.those_set(declarations) {
             let needed = declarations.iter().find(|other| Some(&*other.key) == setting.needs);
             if let Some(needed) = needed.filter(|needed| !merged.is_set(needed)) {
                 return Err(Mistake::needs(setting, needed));
             }
         }
+        merged.with_defaults(declarations)
+    }
 
-        let complete = merged.with_defaults(&declarations)?;
-        let job = J::from_checked(&complete)?;
-        job.check().map_err(Mistake::other)?;
+    /// What any job's [`Configured`] has, from completed values.
+    fn apart_from_the_job(&self, declarations: &[Declaration]) -> Result<Configured<()>, Mistake> {
         let is_file = |setting: &&Declaration| {
-            setting.form.names_file() && !matches!(complete.get(&setting.key), Some(Value::Contents(_)))
+            setting.form.names_file() && !matches!(self.get(&setting.key), Some(Value::Contents(_)))
         };
-        let files =
-            complete.those_set(&declarations).filter(is_file).map(|setting| complete.field(&setting.key));
+        let files = self.those_set(declarations).filter(is_file).map(|setting| self.field(&setting.key));
         let mut files: Vec<_> = files.collect::<Result<_, _>>()?;
         for setting in declarations.iter().filter(|setting| setting.form.names_files()) {
-            files.append(&mut complete.field(&setting.key)?);
+            files.append(&mut self.field(&setting.key)?);
         }
         let recorded = |setting: &Declaration| {
             let off = (setting.form == Form::Switch).then_some(&Value::Switch(false));
-            Some((setting.key.clone(), complete.get(&setting.key).or(off)?.to_string()))
+            Some((setting.key.clone(), self.get(&setting.key).or(off)?.to_string()))
         };
         Ok(Configured {
-            job,
-            common: Common::from_checked(&complete)?,
-            listing: Listing::from_checked(&complete)?,
+            job: (),
+            common: Common::from_checked(self)?,
+            listing: Listing::from_checked(self)?,
             files,
             in_force: declarations
                 .iter()
@@ -159,7 +167,10 @@ impl Settings {
 
 /// A job's own settings, and those that every job has.
 pub(crate) fn declarations_of<J: Declared>() -> Vec<Declaration> {
-    let mut all = J::declarations();
+    with_common(J::declarations())
+}
+
+fn with_common(mut all: Vec<Declaration>) -> Vec<Declaration> {
     let common = Common::declarations().into_iter();
     let lacking = Vec::from_iter(common.filter(|setting| all.iter().all(|own| own.key != setting.key)));
     all.extend(lacking);

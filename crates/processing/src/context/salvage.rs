@@ -8,6 +8,11 @@ use super::{Context, Damage, Findings};
 pub struct Salvage<I> {
     /// `None` after an error that could not be skipped.
     records: Option<I>,
+    faults: Faults,
+}
+
+/// What becomes of one input's errors, whatever its records are.
+struct Faults {
     context: Context,
     /// `None` once there has been a good record.
     held: Option<Held>,
@@ -31,9 +36,33 @@ impl Held {
     }
 }
 
+impl Faults {
+    /// Reports what was held, now that there is a good record.
+    fn release(&mut self) {
+        if let Some(mut held) = self.held.take() {
+            held.findings.take_damage().into_iter().for_each(|damage| self.context.report(damage));
+        }
+    }
+
+    /// Gives the error back if it cannot be skipped.
+    fn skip(&mut self, error: Error) -> Result<()> {
+        match &mut self.held {
+            _ if !self.context.can_skip(&error) => return Err(error),
+            Some(held) => held.add(error),
+            None => self.context.report(Damage::from(&error)),
+        }
+        Ok(())
+    }
+
+    /// The failure of an input that has ended with no good record.
+    fn at_end(&mut self) -> Option<Error> {
+        self.held.take()?.reason.map(Error::for_whole_file)
+    }
+}
+
 impl<I> Salvage<I> {
     pub fn new(records: I, context: Context) -> Self {
-        Self { records: Some(records), context, held: Some(Held::default()) }
+        Self { records: Some(records), faults: Faults { context, held: Some(Held::default()) } }
     }
 }
 
@@ -43,25 +72,17 @@ impl<T, I: Iterator<Item = Result<T>>> Iterator for Salvage<I> {
     fn next(&mut self) -> Option<Result<T>> {
         loop {
             let records = self.records.as_mut()?;
-            match self.context.check_interrupt().map_or_else(|error| Some(Err(error)), |()| records.next()) {
-                Some(Ok(record)) => {
-                    if let Some(mut held) = self.held.take() {
-                        held.findings
-                            .take_damage()
-                            .into_iter()
-                            .for_each(|damage| self.context.report(damage));
-                    }
+            let error = match self.faults.context.check_interrupt().map(|()| records.next()) {
+                Ok(Some(Ok(record))) => {
+                    self.faults.release();
                     return Some(Ok(record));
                 }
-                Some(Err(error)) if self.context.can_skip(&error) => match &mut self.held {
-                    Some(held) => held.add(error),
-                    None => self.context.report(Damage::from(&error)),
-                },
-                Some(failure) => {
-                    self.records = None;
-                    return Some(failure);
-                }
-                None => return self.held.take()?.reason.map(|error| Err(error.for_whole_file())),
+                Ok(None) => return self.faults.at_end().map(Err),
+                Ok(Some(Err(error))) | Err(error) => error,
+            };
+            if let Err(failure) = self.faults.skip(error) {
+                self.records = None;
+                return Some(Err(failure));
             }
         }
     }

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::{Arg, ArgAction, ArgMatches, value_parser};
 use superdarn::export::{self, ExportOptions};
-use superdarn::jobs::{Configured, Export, FigureJob, Job, Operands, RecordJob, STANDARD, Session, TableJob};
+use superdarn::jobs::{
+    Configured, Declaration, Export, FigureJob, Job, Operands, RecordJob, STANDARD, Session, TableJob,
+};
 use superdarn::plot;
 
 use crate::common::Common;
@@ -23,19 +25,7 @@ pub struct Call<J, const NEEDS_OUTPUT: bool = true> {
 
 impl<J: Job, const NEEDS_OUTPUT: bool> clap::Args for Call<J, NEEDS_OUTPUT> {
     fn augment_args(command: clap::Command) -> clap::Command {
-        let Operands { inputs, count, substitute, output, .. } = J::OPERANDS;
-        let path = |id| Arg::new(id).value_parser(value_parser!(PathBuf));
-        let inputs = path(INPUTS).value_name("INPUT").help(inputs).num_args(1..).action(ArgAction::Append);
-        let inputs = match substitute {
-            Some(key) => inputs.required_unless_present(key),
-            None => inputs.required(true),
-        };
-        let output =
-            path(OUTPUT).value_name("OUTPUT").short('o').long(OUTPUT).help(output).required(NEEDS_OUTPUT);
-        command
-            .args((count != Some(0)).then_some(inputs))
-            .arg(output)
-            .args(J::declarations().iter().map(flags::argument))
+        with_arguments(command, J::OPERANDS, NEEDS_OUTPUT, &J::declarations())
     }
 
     fn augment_args_for_update(command: clap::Command) -> clap::Command {
@@ -43,14 +33,40 @@ impl<J: Job, const NEEDS_OUTPUT: bool> clap::Args for Call<J, NEEDS_OUTPUT> {
     }
 }
 
+fn with_arguments(
+    command: clap::Command,
+    operands: Operands,
+    needs_output: bool,
+    declarations: &[Declaration],
+) -> clap::Command {
+    let Operands { inputs, count, substitute, output, .. } = operands;
+    let path = |id| Arg::new(id).value_parser(value_parser!(PathBuf));
+    let inputs = path(INPUTS).value_name("INPUT").help(inputs).num_args(1..).action(ArgAction::Append);
+    let inputs = match substitute {
+        Some(key) => inputs.required_unless_present(key),
+        None => inputs.required(true),
+    };
+    let output =
+        path(OUTPUT).value_name("OUTPUT").short('o').long(OUTPUT).help(output).required(needs_output);
+    command
+        .args((count != Some(0)).then_some(inputs))
+        .arg(output)
+        .args(declarations.iter().map(flags::argument))
+}
+
+/// The inputs and the output.
+fn paths(matches: &ArgMatches, operands: Operands) -> Result<(Vec<PathBuf>, PathBuf), clap::Error> {
+    let inputs = Vec::from_iter(matches.try_get_many(INPUTS).into_iter().flatten().flatten().cloned());
+    if let Some(count) = operands.count.filter(|&count| count != inputs.len()) {
+        let problem = format!("expected {count} input file(s), found {}", inputs.len());
+        return Err(clap::Error::raw(clap::error::ErrorKind::WrongNumberOfValues, problem));
+    }
+    Ok((inputs, matches.get_one(OUTPUT).cloned().unwrap_or_default()))
+}
+
 impl<J: Job, const NEEDS_OUTPUT: bool> clap::FromArgMatches for Call<J, NEEDS_OUTPUT> {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let inputs = Vec::from_iter(matches.try_get_many(INPUTS).into_iter().flatten().flatten().cloned());
-        if let Some(count) = J::OPERANDS.count.filter(|&count| count != inputs.len()) {
-            let problem = format!("expected {count} input file(s), found {}", inputs.len());
-            return Err(clap::Error::raw(clap::error::ErrorKind::WrongNumberOfValues, problem));
-        }
-        let output = matches.get_one(OUTPUT).cloned().unwrap_or_default();
+        let (inputs, output) = paths(matches, J::OPERANDS)?;
         Ok(Self { inputs, output, configured: flags::configure(matches)?.into() })
     }
 
