@@ -44,6 +44,15 @@ fn each_map_holds_its_values_for_its_span_and_what_is_missing_stays_empty() {
 }
 
 #[test]
+fn a_bx_that_was_not_given_is_not_drawn_as_zero() {
+    let mut maps = maps();
+    maps[0] = AnyRecord::Map(two_cells(Hemisphere::South, at(18, 8, 0)));
+    let figure = plot(maps, |options| options.quantities = vec![Scalar::Bx, Scalar::By]).unwrap();
+    assert_eq!(curve(&figure, 0), "0:1.0 2:1.0");
+    assert_eq!(curve(&figure, 1), "0:3.0 2:3.0 | 8:3.0 10:3.0");
+}
+
+#[test]
 fn a_radars_noise_and_one_gates_velocity_are_of_the_beam_that_is_asked_for() {
     let record = |(minute, beam, gate): (i16, i16, i16)| {
         let mut record =

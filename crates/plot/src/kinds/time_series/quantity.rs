@@ -157,8 +157,8 @@ impl Scalar {
             }
             Self::Misfit => one(map.misfit_m_s().unwrap_or(f64::NAN)),
             Self::ChiSquared => one(fitted(map.data_chi_squared)),
-            Self::Imf => [imf(|it| it.bz_nt), imf(|it| it.by_nt), imf(|it| it.bx_nt)],
-            Self::Bx => one(imf(|it| it.bx_nt)),
+            Self::Imf => [imf(|it| it.bz_nt), imf(|it| it.by_nt), known(imf(|it| it.bx_nt))],
+            Self::Bx => one(known(imf(|it| it.bx_nt))),
             Self::By => one(imf(|it| it.by_nt)),
             Self::Bz => one(imf(|it| it.bz_nt)),
             Self::Vx => one(known(map.imf.vx_km_s)),
