@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-/// What the stand-in saw of a process, up to its last wait.
+/// What the stand-in saw of a process.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Report {
@@ -21,8 +21,8 @@ pub struct Report {
     pub launches: Vec<usize>,
     /// The most memory that was allocated or reserved for stacks on one GPU.
     pub peak_bytes: usize,
-    /// The CPU time spent inside the driver, kernels included. The rest of the process's is the host's own.
-    pub driver_cpu_time: Duration,
+    /// The process's CPU time outside the driver.
+    pub host_cpu_time: Duration,
     /// Each entry point that has run, by name.
     pub kernels: BTreeMap<String, KernelReport>,
 }
@@ -63,7 +63,7 @@ impl Report {
             compilations: values("compilations").sum(),
             launches: values("launches").collect(),
             peak_bytes: values("peak_bytes").max().unwrap_or(0),
-            driver_cpu_time: Duration::from_nanos(values("driver_cpu_ns").sum::<usize>() as u64),
+            host_cpu_time: Duration::from_nanos(values("host_cpu_ns").sum::<usize>() as u64),
             kernels,
         }
     }

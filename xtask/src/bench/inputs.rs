@@ -31,12 +31,14 @@ impl Inputs {
         self.script("samples", script)
     }
 
-    /// The first 60 records of a real file. A record's second word is its size.
-    pub fn sixty_records(&self) -> Result<PathBuf> {
-        let script = r#"bzcat "$CORPUS/input/20180404.0001.lyr.rawacf.bz2" >all; end=0
-            for _ in $(seq 60); do end=$((end + $(od -An -td4 -j $((end + 4)) -N4 all))); done
-            head -c $end all >lyr.rawacf; rm all"#;
-        self.script("sixty", script)
+    /// The first records of a real file. A record's second word is its size.
+    pub fn first_records(&self, count: usize) -> Result<PathBuf> {
+        let script = format!(
+            r#"bzcat "$CORPUS/input/20180404.0001.lyr.rawacf.bz2" >all; end=0
+            for _ in $(seq {count}); do end=$((end + $(od -An -td4 -j $((end + 4)) -N4 all))); done
+            head -c $end all >lyr.rawacf; rm all"#
+        );
+        self.script(&format!("records-{count}"), &script)
     }
 
     /// A day of one radar, fitted and joined.
@@ -56,6 +58,12 @@ impl Inputs {
     /// A compressed two-hour file for each of six radars.
     pub fn archive(&self) -> Result<PathBuf> {
         self.script("archive", r#""$MAKE_WORKLOAD" . --radars 6 --bz2"#)
+    }
+
+    /// The first three of those, which are one of each kind.
+    pub fn half_archive(&self) -> Result<PathBuf> {
+        self.archive()?;
+        self.script("half-archive", "cp ../archive/*.{sas,pgr,rkn}.rawacf.bz2 .")
     }
 
     /// One file, which is `copies` of a compressed two-hour file joined.

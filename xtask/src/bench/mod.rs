@@ -4,6 +4,7 @@ mod inputs;
 mod procdarn;
 mod resources;
 mod stages;
+mod stand_in;
 mod stopwatch;
 mod table;
 
@@ -53,6 +54,7 @@ enum Name {
     Bzip2,
     Threads,
     Memory,
+    StandIn,
 }
 
 /// Runs the benchmarks that were named.
@@ -78,11 +80,12 @@ pub fn run(args: &Args) -> Result<()> {
         stages.into_iter().filter_map(|(name, stage)| is_chosen(name).then_some(stage)).collect();
     stages::report(&bench, &stages)?;
     type Report = fn(&Bench) -> Result<()>;
-    let reports: [(_, Report); 4] = [
+    let reports: [(_, Report); 5] = [
         (Name::Fitacf3, procdarn::report),
         (Name::Bzip2, resources::bzip2),
         (Name::Threads, resources::threads),
         (Name::Memory, resources::memory),
+        (Name::StandIn, stand_in::report),
     ];
     reports.into_iter().filter(|&(name, _)| is_chosen(name)).try_for_each(|(_, report)| report(&bench))
 }

@@ -48,7 +48,7 @@ pub const FITACF2: Stage = Stage {
 
 pub const LMFIT2: Stage = Stage {
     name: "lmfit2",
-    input: Inputs::sixty_records,
+    input: |inputs| inputs.first_records(60),
     ours: r#""$SUPERDARN" rst make_lmfit2 "$IN"/* >lyr.lmfit2"#,
     rst: r#"make_lmfit2 "$IN"/* >lyr.lmfit2"#,
     compared: "lmfit2",

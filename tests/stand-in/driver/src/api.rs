@@ -3,7 +3,7 @@
 
 use std::ffi::{CStr, c_char, c_void};
 use std::sync::Mutex;
-use std::{ptr, slice};
+use std::{ptr, slice, thread};
 
 use crate::error::{Code, Result, require};
 use crate::gpu::{MAX_SHARED_BYTES, THREADS_PER_MULTIPROCESSOR, Work};
@@ -12,6 +12,8 @@ use crate::system::{CURRENT, System, thread_cpu_time};
 
 /// What the linker puts before PTX, to pass it off as machine code.
 const COMPILED: &str = "\x7fSTAND-IN\n";
+
+const NO_FOLDER: &str = "the report's folder exists";
 
 static SYSTEM: Mutex<Option<System>> = Mutex::new(None);
 
@@ -32,9 +34,26 @@ unsafe fn string<'a>(text: *const c_char) -> Result<&'a str> {
     unsafe { CStr::from_ptr(text) }.to_str().map_err(|_| Code::INVALID_VALUE)
 }
 
+/// By now a thread may be in the driver for good, and the report's folder may be gone.
+extern "C" fn report_at_exit() {
+    if let Ok(Some(system)) = SYSTEM.try_lock().as_deref() {
+        _ = system.write_report();
+    }
+}
+
 #[unsafe(no_mangle)]
 extern "C" fn cuInit(_flags: u32) -> u32 {
-    SYSTEM.lock().expect("a panic ends the process").get_or_insert_with(System::from_env).write_report();
+    let start = || {
+        // SAFETY: the C library runs a library's handlers before it unloads it.
+        unsafe { libc::atexit(report_at_exit) };
+        System::from_env()
+    };
+    SYSTEM
+        .lock()
+        .expect("a panic ends the process")
+        .get_or_insert_with(start)
+        .write_report()
+        .expect(NO_FOLDER);
     call(|system| if system.gpus.is_empty() { Err(Code::NO_DEVICE) } else { Ok(()) })
 }
 
@@ -184,12 +203,13 @@ export! { system;
     }
 
     fn cuEventSynchronize(event: usize) {
+        thread::sleep(system.delay);
         system.current()?.wait_for(event)?;
     }
 
     fn cuEventDestroy_v2(event: usize) {
         // This follows each wait, so the report has all the work that the host has seen done.
-        system.write_report();
+        system.write_report().expect(NO_FOLDER);
         system.current()?.destroy_event(event)?;
     }
 }

@@ -217,6 +217,7 @@ impl Gpu {
     }
 
     fn perform(&mut self, work: Work) -> Result<()> {
+        self.memory.poison_fresh();
         match work {
             Work::Upload { to, from, bytes } => {
                 // SAFETY: the driver's caller keeps the range valid until the stream is synchronised.

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::time::Duration;
-use std::{env, fs};
+use std::{env, fs, io};
 
 use crate::error::{Code, Result};
 use crate::gpu::{Gpu, Model};
@@ -18,6 +18,8 @@ pub struct System {
     pub gpus: Vec<Gpu>,
     pub allocation_fault: Fault,
     pub launch_fault: Fault,
+    /// How long each wait for an event sleeps. That makes a slow GPU which, like a real one, leaves the cores alone.
+    pub delay: Duration,
     /// The CPU time that calls have taken, over all threads.
     pub cpu_time: Duration,
     /// Pinned blocks by address. Their elements give them the driver's alignment.
@@ -45,9 +47,13 @@ fn setting(name: &str, default: usize) -> usize {
 
 /// The CPU time that this thread has used.
 pub fn thread_cpu_time() -> Duration {
+    time_on(libc::CLOCK_THREAD_CPUTIME_ID)
+}
+
+fn time_on(clock: libc::clockid_t) -> Duration {
     let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
     // SAFETY: the pointer is to a live value.
-    assert_eq!(unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time) }, 0);
+    assert_eq!(unsafe { libc::clock_gettime(clock, &mut time) }, 0);
     Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
 }
 
@@ -64,6 +70,7 @@ impl System {
             gpus: (0..setting("STAND_IN_GPUS", 1)).map(|index| Gpu::new(index, model)).collect(),
             allocation_fault: Fault(setting("STAND_IN_FAIL_ALLOCATION", 0)),
             launch_fault: Fault(setting("STAND_IN_FAIL_LAUNCH", 0)),
+            delay: Duration::from_millis(setting("STAND_IN_DELAY_MS", 0) as u64),
             cpu_time: Duration::ZERO,
             pinned: BTreeMap::new(),
         }
@@ -102,12 +109,12 @@ impl System {
         }
     }
 
-    /// Rewrites the report, since a library is not told when its process ends.
-    pub fn write_report(&self) {
-        if let Some(path) = env::var_os("STAND_IN_REPORT") {
-            let mut report: String = self.gpus.iter().map(|gpu| gpu.counts.to_string()).collect();
-            report += &format!("driver_cpu_ns {}\n", self.cpu_time.as_nanos());
-            fs::write(path, report).expect("the report's folder exists");
-        }
+    /// Rewrites the report. That is done after each wait too, since a process may end without its exit handlers.
+    pub fn write_report(&self) -> io::Result<()> {
+        let Some(path) = env::var_os("STAND_IN_REPORT") else { return Ok(()) };
+        let host_time = time_on(libc::CLOCK_PROCESS_CPUTIME_ID).saturating_sub(self.cpu_time);
+        let mut report: String = self.gpus.iter().map(|gpu| gpu.counts.to_string()).collect();
+        report += &format!("host_cpu_ns {}\n", host_time.as_nanos());
+        fs::write(path, report)
     }
 }

@@ -43,7 +43,7 @@ fn the_fitters_use_most_of_the_sectors_that_they_fetch() {
     for fitter in ["fitacf3", "fitacf2", "lmfit2"] {
         assert!(report.share_of_sectors_used(fitter) >= 0.7, "{fitter}: {report:#?}");
     }
-    assert!(!report.driver_cpu_time.is_zero());
+    assert!(!report.host_cpu_time.is_zero());
 }
 
 #[test]

@@ -37,16 +37,25 @@ pub struct Memory {
     regions: Vec<Vec<u8>>,
     /// What is added to an allocation's index to give its number.
     first_number: usize,
+    /// The index of the first allocation that has not been poisoned.
+    first_fresh: usize,
 }
 
 impl Memory {
     pub fn new(gpu: usize) -> Self {
-        Self { regions: vec![Vec::new(); SPACES], first_number: gpu * REGIONS_PER_GPU }
+        Self { regions: vec![Vec::new(); SPACES], first_number: gpu * REGIONS_PER_GPU, first_fresh: SPACES }
     }
 
     pub fn allocate(&mut self, bytes: usize) -> u64 {
-        self.regions.push(vec![POISON; bytes]);
+        self.regions.push(vec![0; bytes]);
         ((self.first_number + self.regions.len() - 1) as u64) << OFFSET_BITS
+    }
+
+    /// Fills the latest allocations with [`POISON`]. It is put off as the GPU's work is, since a real allocation does
+    /// not cost the host so much.
+    pub fn poison_fresh(&mut self) {
+        self.regions[self.first_fresh..].iter_mut().for_each(|region| region.fill(POISON));
+        self.first_fresh = self.regions.len();
     }
 
     /// Returns the size of the block.
