@@ -46,7 +46,7 @@ pub(super) struct Bits<B> {
     next_byte: u32,
     /// The coming bits, from the top down.
     buffer: u64,
-    /// How many of them are counted as loaded, in the low six bits.
+    /// How many of them are counted as loaded, which is under 64.
     available: u32,
 }
 
@@ -99,14 +99,14 @@ impl<B: Bytes> Bits<B> {
     /// The number of bits before the next one.
     #[inline(always)]
     pub fn position(&self) -> usize {
-        self.next_byte as usize * 8 - self.available as usize % 64
+        self.next_byte as usize * 8 - self.available as usize
     }
 
     /// Tops the buffer up. All its 64 bits can then be seen, though only whole bytes are counted.
     #[inline(always)]
     pub fn refill(&mut self) {
         self.buffer |= self.bytes.word(self.next_byte as usize).wrapping_shr(self.available);
-        self.next_byte += (!self.available % 64) / 8;
+        self.next_byte += (self.available ^ 63) / 8;
         self.available |= Self::REFILLED;
     }
 
@@ -116,19 +116,17 @@ impl<B: Bytes> Bits<B> {
         self.buffer >> (64 - count)
     }
 
-    /// Passes over `count % 64` bits, which a refill must have made available.
-    ///
-    /// A processor's shift ignores the higher bits by itself, so the caller saves the time to clear them.
+    /// Passes over `count` bits, which a refill must have made available.
     #[inline(always)]
     pub fn consume(&mut self, count: u32) {
         self.buffer = self.buffer.wrapping_shl(count);
-        self.available = self.available.wrapping_sub(count);
+        self.available -= count;
     }
 
     /// Reads from 1 to [`REFILLED`](Self::REFILLED) bits.
     #[inline]
     pub fn read(&mut self, count: u32) -> u64 {
-        if self.available % 64 < count {
+        if self.available < count {
             self.refill();
         }
         let value = self.peek(count);

@@ -57,19 +57,24 @@ impl Header {
     fn read_selectors(&mut self, bits: &mut Bits<&[u8]>, code_count: usize) -> Result<(), Fault> {
         // The list, a byte for each code, with its front lowest.
         let mut recent = u64::from_le_bytes([0, 1, 2, 3, 4, 5, 0, 0]);
-        self.selectors.clear();
-        for _ in 0..bits.read(15) {
-            bits.refill();
-            let rank = (bits.peek(8) as u8).leading_ones();
-            if rank as usize >= code_count {
-                return Err(Fault::Invalid("choice of Huffman code"));
+        self.selectors.resize(bits.read(15) as usize, 0);
+        // A copy of the reader can stay in registers.
+        let mut own = *bits;
+        for selectors in self.selectors.chunks_mut(Bits::<&[u8]>::REFILLED as usize / MAX_CODES) {
+            own.refill();
+            for selector in selectors {
+                let rank = (own.peek(32) as u32).leading_ones();
+                if rank as usize >= code_count {
+                    *bits = own;
+                    return Err(Fault::Invalid("choice of Huffman code"));
+                }
+                own.consume(rank + 1);
+                *selector = (recent >> (8 * rank)) as u8;
+                let moved = (0x100 << (8 * rank)) - 1;
+                recent = (recent & !moved) | ((recent << 8) & moved) | u64::from(*selector);
             }
-            bits.consume(rank + 1);
-            let selector = (recent >> (8 * rank)) as u8;
-            let moved = (0x100 << (8 * rank)) - 1;
-            recent = (recent & !moved) | ((recent << 8) & moved) | u64::from(selector);
-            self.selectors.push(selector);
         }
+        *bits = own;
         Ok(())
     }
 

@@ -8,10 +8,9 @@
 use std::hint::select_unpredictable;
 
 use super::MAX_TEXT_BYTES;
-use super::chunk::{GROUP, GROUPS};
 use super::fault::Fault;
-use super::huffman::Symbol;
-use super::simd::prefetch;
+use super::group::{GROUP, GROUPS, Symbol};
+use super::simd::{Portable, Vectors, WIDTH, prefetch};
 
 /// From the lowest bit up: a series, and the number of rows before this one in it. The top bit is [`IN_USE`].
 pub(super) type Link = u32;
@@ -26,10 +25,10 @@ pub(super) const LINK_BYTES: usize = 3;
 const SERIES: usize = 512;
 
 /// What a link gains from one row of its series to the next.
-const ONE_ROW: Link = SERIES as Link;
+pub(super) const ONE_ROW: Link = SERIES as Link;
 
 /// The number of links that are written at once for a run, whatever its length.
-const SPLAT: usize = 8;
+pub(super) const SPLAT: usize = 8;
 
 /// The most links that a chunk writes, but for long runs. Limits are checked only between chunks.
 const CHUNK_ROWS: usize = (GROUP * GROUPS + 1) * SPLAT;
@@ -134,7 +133,7 @@ impl Register {
         while rows > 0 {
             let part = rows.min(FULL.saturating_sub(place(link)));
             for first in (0..part).step_by(SPLAT) {
-                splat(links, end + LINK_BYTES * first, link + first as Link * ONE_ROW);
+                Portable.splat(room_at(links, end + LINK_BYTES * first), link + first as Link * ONE_ROW);
             }
             (link, end, rows) = (link + part as Link * ONE_ROW, end + LINK_BYTES * part, rows - part);
             if place(link) >= FULL {
@@ -145,16 +144,10 @@ impl Register {
     }
 }
 
-/// Writes `link` and the next of its series, [`SPLAT`] in all, and then two bytes of no use.
 #[inline(always)]
-fn splat(links: &mut Links, end: usize, link: Link) {
-    const TWICE: u64 = 1 + (1 << (8 * LINK_BYTES));
-    let first_pair = u64::from(link & !IN_USE) * TWICE + u64::from(ONE_ROW) * (TWICE - 1);
-    let room = &mut links[end..][..LINK_BYTES * SPLAT + 2];
-    for pair in 0..SPLAT / 2 {
-        let both = first_pair + 2 * pair as u64 * u64::from(ONE_ROW) * TWICE;
-        room[2 * LINK_BYTES * pair..][..8].copy_from_slice(&both.to_le_bytes());
-    }
+fn room_at(links: &mut Links, end: usize) -> &mut [u8; WIDTH] {
+    assert!(end <= size_of::<Links>() - WIDTH);
+    links[end..].first_chunk_mut().expect("the end has been checked")
 }
 
 impl<'a> Table<'a> {
@@ -174,17 +167,23 @@ impl<'a> Table<'a> {
     ///
     /// Radar samples are close to noise, so a branch on the kind of symbol would often be mispredicted.
     #[inline(always)]
-    pub fn push(&mut self, symbol: Symbol, mut link: Link) -> Link {
+    pub fn push(&mut self, vectors: impl Vectors, symbol: Symbol, mut link: Link) -> Link {
         let run = self.weight.wrapping_mul(symbol.digit().into());
         self.weight = select_unpredictable(run == 0, 1, self.weight.wrapping_mul(2));
         if run > SPLAT {
             (link, self.end) = self.register.write_run(self.links, self.end, link, run);
             return link;
         }
-        let rows = run + usize::from(symbol.rank() != 0);
-        splat(self.links, self.end, link);
+        let rows = run + usize::from(symbol.is_move());
+        vectors.splat(room_at(self.links, self.end), link);
         self.end += LINK_BYTES * rows;
         link + rows as Link * ONE_ROW
+    }
+
+    /// Whether this symbol would be a further digit of the last run.
+    #[inline(always)]
+    pub fn would_lengthen_run(&self, symbol: Symbol) -> bool {
+        (self.weight != 1) & (symbol.digit() != 0)
     }
 
     /// Makes room for a group whose symbols are one row each, and of which this is the `last`. The function

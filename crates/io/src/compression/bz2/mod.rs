@@ -18,9 +18,9 @@
 
 mod bits;
 mod block;
-mod chunk;
 mod fault;
 pub mod gpu;
+mod group;
 mod header;
 mod huffman;
 mod joiner;

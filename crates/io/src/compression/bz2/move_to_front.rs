@@ -3,16 +3,15 @@
 //! Ranks in radar data are spread over the whole list, so a plain move shifts some 128 bytes. Here the list
 //! is a row of slots with its front last. A move copies its value to a new slot at the end and leaves a gap,
 //! and the gaps are closed once for a whole [`GROUP`] of moves. Which slot each move takes from follows from
-//! the ranks alone, and is worked out beforehand, for many groups at once.
+//! the ranks alone, and is worked out beforehand, with vectors.
 //!
 //! A slot holds not a byte but its next [`Link`], so the moves also count each byte's rows.
 
 use std::array;
 
-use super::chunk::{Chunk, GROUP, GROUPS};
-use super::huffman::Symbol;
+use super::group::{FIRST, GROUP, LANES, Padded, VECTORS};
 use super::links::{IN_USE, Link};
-use super::simd::{SPAN, Slots, Vectors};
+use super::simd::{SPAN, Slots, Vectors, Words};
 
 /// The length of the list, whatever the size of the alphabet.
 const VALUES: usize = 256;
@@ -26,7 +25,7 @@ pub(super) const PAUSES: usize = 2 * STEPS;
 const _: () = assert!(GROUP.is_multiple_of(STEPS));
 const _: () = assert!(VALUES == (STEPS - 1) * SPAN, "the new slots are the last span");
 
-const _: () = assert!(STEPS == 5 && TRACED == 5, "their loops are written out");
+const _: () = assert!(STEPS == 5 && VECTORS == 4, "their loops are written out");
 
 /// A loop that is written out, so that every index in it is a constant.
 macro_rules! unrolled {
@@ -36,71 +35,66 @@ macro_rules! unrolled {
     })*};
 }
 
-/// The number of moves of each group that are planned together, so that the steps need not wait for each other.
-const TRACED: usize = 5;
-
-const _: () = assert!(GROUP.is_multiple_of(TRACED) && GROUP / TRACED <= GROUPS);
-
-/// A chunk of moves to the front: the slot that each takes from.
-#[derive(Clone, Copy)]
-pub(super) struct Moves(Chunk<u16>);
+/// A group of moves to the front: the slot that each takes from.
+#[repr(align(64))]
+pub(super) struct Moves([Words; VECTORS]);
 
 impl Moves {
     /// Moves that leave the list as it is.
     pub fn none() -> Self {
-        Self(array::from_fn(|index| [(VALUES - 1 + index) as u16; _]))
-    }
-}
-
-/// Finds a chunk's moves, a part at a time.
-pub(super) struct Planner {
-    /// The slot that each move would take from if gaps were closed at once.
-    places: Chunk<i16>,
-    pub moves: Moves,
-}
-
-impl Planner {
-    pub fn new() -> Self {
-        Self { places: [[0; _]; _], moves: Moves::none() }
+        let slot = |at: usize| (VALUES - 1 + LANES + at - FIRST) as i16;
+        Self(array::from_fn(|vector| array::from_fn(|lane| slot(vector * LANES + lane))))
     }
 
-    /// Starts on the moves that `symbols` ask for.
     #[inline(always)]
-    pub fn begin(&mut self, symbols: &Chunk<Symbol>) {
-        for (place, symbol) in self.places.as_flattened_mut().iter_mut().zip(symbols.as_flattened()) {
-            *place = i16::from(!symbol.rank());
+    fn slot(&self, index: usize) -> usize {
+        usize::from(self.0.as_flattened()[FIRST - LANES + index] as u16)
+    }
+}
+
+/// Finds a group's moves, a part at a time. Each has a lane.
+pub(super) struct Planner<'a> {
+    /// The slot that each move would take from if gaps were closed at once.
+    places: &'a Padded<i16>,
+    /// One more than each one's slot so far, since vectors compare for `>` and not for `>=`.
+    ends: [Words; VECTORS],
+}
+
+impl<'a> Planner<'a> {
+    #[inline(always)]
+    pub fn new(vectors: impl Vectors, places: &'a Padded<i16>) -> Self {
+        let mut ends = [[0; LANES]; VECTORS];
+        for (vector, ends) in ends.iter_mut().enumerate() {
+            *ends = vectors.raise_over(vector_at(places, LANES * (vector + 1)), [-1; LANES]);
         }
+        Self { places, ends }
     }
 
-    /// Does one of the [`GROUPS`] parts.
+    /// Does one of [`PAUSES`] equal parts.
     ///
     /// Closing a move's gap would pull every slot from its place on down by one. So a move's source is found
     /// by undoing that for each move before it, the latest first.
     #[inline(always)]
-    pub fn plan_part(&mut self, part: usize) {
-        let Some(own) = self.places.as_chunks::<TRACED>().0.get(part) else { return };
-        // One more than each slot, since vectors compare for `>` and not for `>=`.
-        let mut ends = own.map(|places| places.map(|place| place.wrapping_add(1)));
-        unrolled!(earlier in [3, 2, 1, 0] => {
-            for ends in &mut ends[earlier + 1..] {
-                undo(&own[earlier], ends);
+    pub fn plan_part(&mut self, vectors: impl Vectors, part: usize) {
+        unrolled!(vector in [0, 1, 2, 3] => {
+            let (own, ends) = (LANES * (vector + 1), &mut self.ends[vector]);
+            let earlier_moves = own + LANES - 1 - FIRST;
+            for back in earlier_moves * part / PAUSES..earlier_moves * (part + 1) / PAUSES {
+                *ends = vectors.raise_over(*ends, vector_at(self.places, own - 1 - back));
             }
         });
-        for places in self.places[..part * TRACED].iter().rev() {
-            for ends in &mut ends {
-                undo(places, ends);
-            }
-        }
-        self.moves.0.as_chunks_mut::<TRACED>().0[part] =
-            ends.map(|ends| ends.map(|end| end.wrapping_sub(1) as u16));
+    }
+
+    #[inline(always)]
+    pub fn finish(mut self) -> Moves {
+        self.ends.as_flattened_mut().iter_mut().for_each(|end| *end = end.wrapping_sub(1));
+        Moves(self.ends)
     }
 }
 
 #[inline(always)]
-fn undo(places: &[i16; GROUPS], ends: &mut [i16; GROUPS]) {
-    for group in 0..GROUPS {
-        ends[group] = ends[group].wrapping_add(i16::from(ends[group] > places[group]));
-    }
+fn vector_at(places: &Padded<i16>, first: usize) -> Words {
+    bytemuck::pod_read_unaligned(bytemuck::cast_slice(&places[first..][..LANES]))
 }
 
 /// The next link of each byte value, the most recently used last. A gap is zero.
@@ -120,14 +114,14 @@ impl<'a> List<'a> {
         &mut self.0[..VALUES]
     }
 
-    /// Makes one `group` of `moves`. `advance` gets each one's index and link, and says what comes to the front.
+    /// Makes a group of `moves`. `advance` gets each one's index and link, and says what comes to the front.
     ///
     /// It calls `pause` with each number below [`PAUSES`] in turn, at even intervals of its work.
     #[inline(always)]
     pub fn apply(
         &mut self,
         vectors: impl Vectors,
-        (moves, group): (&Moves, usize),
+        moves: &Moves,
         mut advance: impl FnMut(usize, Link) -> Link,
         mut pause: impl FnMut(usize),
     ) {
@@ -135,7 +129,7 @@ impl<'a> List<'a> {
         unrolled!(step in [0, 1, 2, 3, 4] => {
             pause(step);
             for index in step * (GROUP / STEPS)..(step + 1) * (GROUP / STEPS) {
-                let link = std::mem::take(&mut slots[usize::from(moves.0[index][group])]);
+                let link = std::mem::take(&mut slots[moves.slot(index)]);
                 slots[VALUES + index] = advance(index, link);
             }
         });

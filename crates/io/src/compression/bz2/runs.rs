@@ -32,8 +32,8 @@ fn find_run(vectors: impl Vectors, text: &[u8]) -> Option<usize> {
             let differences = (1..RUN).fold(0, |any, next| any | window[at] ^ window[at + next]);
             *flag = if differences == 0 { 0xff } else { 0 };
         }
-        if let Some(at) = vectors.first_set(starts_run) {
-            return Some(start + at);
+        if let bits @ 1.. = vectors.bits_of(starts_run) {
+            return Some(start + bits.trailing_zeros() as usize);
         }
         start += WIDTH;
     }

@@ -1,6 +1,7 @@
 //! The instruction sets, and the few operations that the compiler cannot vectorise for itself.
 
-use super::links::{IN_USE, Link};
+use super::group::LANES;
+use super::links::{IN_USE, LINK_BYTES, Link, ONE_ROW, SPLAT};
 
 /// The number of bytes in a vector.
 pub(super) const WIDTH: usize = 32;
@@ -10,6 +11,9 @@ pub(super) const SPAN: usize = 64;
 
 /// A row of links. Only the first few hundred are used, but no `u16` index needs a bounds check.
 pub(super) type Slots = [Link; 1 << 16];
+
+/// A vector of small numbers.
+pub(super) type Words = [i16; LANES];
 
 /// A power of two above any slot in use, so that a mask takes the place of bounds checks.
 const SLOTS_USED: usize = 512;
@@ -83,13 +87,19 @@ pub(super) fn prefetch<T>(address: *const T) {
 
 /// Operations that are written for each instruction set. A flag is a byte that is either zero or `0xff`.
 pub(super) trait Vectors: Copy {
-    /// The place of the first flag that is set.
-    fn first_set(self, flags: [u8; WIDTH]) -> Option<usize>;
+    /// A bit for each flag, from the lowest up.
+    fn bits_of(self, flags: [u8; WIDTH]) -> u32;
 
     /// Moves those of the [`SPAN`] slots at `from` that are [`IN_USE`] down to `to`.
     ///
     /// Returns where they end. The rest of the slots up to `from + SPAN` are left with any values.
     fn close_gaps(self, slots: &mut Slots, from: usize, to: usize) -> usize;
+
+    /// Adds one to each of the `words` that is over its limit.
+    fn raise_over(self, words: Words, limits: Words) -> Words;
+
+    /// Writes `link` and the next of its series as the table holds them, [`SPLAT`] in all, and then bytes of no use.
+    fn splat(self, room: &mut [u8; WIDTH], link: Link);
 }
 
 /// Any processor.
@@ -98,9 +108,9 @@ pub(super) struct Portable;
 
 impl Vectors for Portable {
     #[inline(always)]
-    fn first_set(self, flags: [u8; WIDTH]) -> Option<usize> {
+    fn bits_of(self, flags: [u8; WIDTH]) -> u32 {
         let any = flags.iter().fold(0, |any, flag| any | flag) != 0;
-        if any { flags.iter().position(|&flag| flag != 0) } else { None }
+        if any { flags.iter().rev().fold(0, |bits, flag| bits << 1 | u32::from(flag & 1)) } else { 0 }
     }
 
     #[inline(always)]
@@ -113,6 +123,21 @@ impl Vectors for Portable {
         }
         to
     }
+
+    #[inline(always)]
+    fn raise_over(self, words: Words, limits: Words) -> Words {
+        std::array::from_fn(|lane| words[lane].wrapping_add((words[lane] > limits[lane]).into()))
+    }
+
+    #[inline(always)]
+    fn splat(self, room: &mut [u8; WIDTH], link: Link) {
+        const TWICE: u64 = 1 + (1 << (8 * LINK_BYTES));
+        let first_pair = u64::from(link & !IN_USE) * TWICE + u64::from(ONE_ROW) * (TWICE - 1);
+        for pair in 0..SPLAT / 2 {
+            let both = first_pair + 2 * pair as u64 * u64::from(ONE_ROW) * TWICE;
+            room[2 * LINK_BYTES * pair..][..8].copy_from_slice(&both.to_le_bytes());
+        }
+    }
 }
 
 #[cfg(target_arch = "x86_64")]
@@ -120,7 +145,7 @@ mod avx2 {
     use bytemuck::{cast, cast_slice, pod_read_unaligned};
     use pulp::x86::V3;
 
-    use super::{Link, SLOTS_USED, SPAN, Slots, Vectors, WIDTH};
+    use super::{Link, ONE_ROW, SLOTS_USED, SPAN, SPLAT, Slots, Vectors, WIDTH, Words};
 
     #[repr(align(32))]
     struct Places([[u32; 8]; 256]);
@@ -139,9 +164,8 @@ mod avx2 {
 
     impl Vectors for V3 {
         #[inline(always)]
-        fn first_set(self, flags: [u8; WIDTH]) -> Option<usize> {
-            let mask = self.avx2._mm256_movemask_epi8(cast(flags));
-            (mask != 0).then_some(mask.trailing_zeros() as usize)
+        fn bits_of(self, flags: [u8; WIDTH]) -> u32 {
+            self.avx2._mm256_movemask_epi8(cast(flags)) as u32
         }
 
         #[inline(always)]
@@ -156,6 +180,22 @@ mod avx2 {
                 to += mask.count_ones() as usize;
             }
             to
+        }
+
+        #[inline(always)]
+        fn raise_over(self, words: Words, limits: Words) -> Words {
+            let minus_ones = self.avx2._mm256_cmpgt_epi16(cast(words), cast(limits));
+            cast(self.avx2._mm256_sub_epi16(cast(words), minus_ones))
+        }
+
+        #[inline(always)]
+        fn splat(self, room: &mut [u8; WIDTH], link: Link) {
+            const LOW_BYTES: [u8; 16] = [0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, 0, 0, 0, 0];
+            const BOTH_HALVES: [u32; 8] = [0, 1, 2, 4, 5, 6, 7, 7];
+            let rows: [Link; SPLAT] = std::array::from_fn(|row| row as Link * ONE_ROW);
+            let links = self.avx2._mm256_add_epi32(cast([link; SPLAT]), cast(rows));
+            let halves = self.avx2._mm256_shuffle_epi8(links, cast([LOW_BYTES; 2]));
+            *room = cast(self.avx2._mm256_permutevar8x32_epi32(halves, cast(BOTH_HALVES)));
         }
     }
 }

@@ -2,17 +2,22 @@
 //!
 //! Huffman decoding is a chain of look-ups that each wait for the last, and leaves the processor nearly
 //! idle. Move-to-front is the opposite: much work and little waiting. So one loop does both, with the
-//! Huffman decoder ahead, and neither waits for the other. Three chunks are under way: the `coming` one is read,
-//! the moves of the `next` are planned, and those of the `current` one are made.
+//! Huffman decoder ahead, and neither waits for the other. Four groups are under way: the `coming` one is read,
+//! the `latest` is surveyed, the moves of the `next` are planned, and those of the `current` one are made.
+
+use std::mem;
 
 use super::bits::{Bits, Excerpt};
-use super::chunk::{Chunk, GROUP, GROUPS};
 use super::fault::Fault;
+use super::group::{GROUP, GROUPS, Group, Symbol};
 use super::header::Header;
-use super::huffman::{Code, MAX_CODE_BITS, Symbol, TABLE_BITS};
+use super::huffman::{Code, MAX_CODE_BITS, TABLE_BITS};
 use super::links::{Links, Register, Series, Table};
 use super::move_to_front::{List, Moves, PAUSES, Planner};
 use super::simd::{Slots, Vectors};
+
+/// The number of groups that are under way.
+const STAGES: usize = 4;
 
 /// The number of symbols that are read in each of the list's pauses.
 const BATCH: usize = GROUP / PAUSES;
@@ -34,134 +39,133 @@ pub(super) fn decode(
     let mut register = Register::new();
     let (mut list, mut table) = (List::new(slots, &header.alphabet), Table::new(links, &mut register));
     let mut selectors = header.selectors.iter();
-    let none = [[Symbol::NOT_IN_TABLE; _]; _];
-    let (mut coming, mut next, mut current) = (Coming { symbols: none, stop: None }, none, none);
-    let (mut moves, mut planner, mut excerpt) = (Moves::none(), Planner::new(), Excerpt::default());
-    let mut chunks_after_stop = 0;
+    let mut groups = [(); STAGES].map(|()| Group::empty());
+    let [mut coming, mut latest, mut next, mut current] = groups.each_mut();
+    let (mut moves, mut excerpt) = (Moves::none(), Excerpt::default());
+    let (mut stop, mut groups_from_stop) = (None, 0);
     loop {
-        let has_runs = find_runs(&current);
         let mut bits = source.copy_to(&mut excerpt);
-        planner.begin(&next);
-        for (group, has_runs) in has_runs.into_iter().enumerate() {
+        for _ in 0..GROUPS {
             let selector = selectors.next().unwrap_or_else(|| {
                 let count = Err(Fault::Invalid("number of symbols"));
-                coming.stop.get_or_insert(Stop { position: bits.position(), count });
+                stop.get_or_insert(Stop { position: bits.position(), count });
                 &0
             });
-            let code = &header.codes[usize::from(*selector)];
+            let (code, mut planner) =
+                (&header.codes[usize::from(*selector)], Planner::new(vectors, &next.places));
             macro_rules! apply {
                 ($advance:expr) => {
                     list.apply(
                         vectors,
-                        (&moves, group),
+                        &moves,
                         $advance,
                         #[inline(always)]
-                        |batch| coming.read(code, &mut bits, group, batch),
+                        |pause| {
+                            read_batch(code, &mut bits, coming, pause, &mut stop);
+                            planner.plan_part(vectors, pause);
+                            // By now its symbols have reached the cache, which a load of a whole vector waits for.
+                            if pause == PAUSES / 2 {
+                                latest.survey();
+                            }
+                        },
                     )
                 };
             }
             table.look_ahead();
-            if has_runs == 0 {
-                apply!(table.push_singles(current[GROUP - 1][group]));
+            let symbols = current.symbols();
+            if current.has_only_singles & !table.would_lengthen_run(symbols[0]) {
+                apply!(table.push_singles(symbols[GROUP - 1]));
             } else {
                 apply!(
                     #[inline(always)]
-                    |index: usize, link| table.push(current[index][group], link)
+                    |index: usize, link| table.push(vectors, symbols[index], link)
                 );
             }
-            planner.plan_part(group);
-        }
-        table.end_chunk(list.links())?;
-        (current, next, moves) = (next, coming.symbols, planner.moves);
-        match (coming.stop, chunks_after_stop) {
-            (None, _) => source.go_on_from(bits.position()),
-            (Some(stop), 0) => {
-                source.go_on_from(stop.position);
-                (stop.count?..GROUP * GROUPS)
-                    .for_each(|at| next[at % GROUP][at / GROUP] = Symbol::NOT_IN_TABLE);
+            moves = planner.finish();
+
+            // Empty groups follow the last through the stages.
+            if let Some(Stop { position, count }) = &mut stop {
+                groups_from_stop += 1;
+                match mem::replace(count, Ok(0)) {
+                    Ok(count) if groups_from_stop < STAGES => {
+                        coming.symbols_mut()[count..].fill(Symbol::NOTHING)
+                    }
+                    outcome => {
+                        source.go_on_from(*position);
+                        table.end_chunk(list.links()).and(outcome)?;
+                        return Ok(register.finish(list.links()));
+                    }
+                }
             }
-            (Some(_), 1) => {}
-            (Some(_), _) => return Ok(register.finish(list.links())),
+            (coming, latest, next, current) = (current, coming, latest, next);
         }
-        chunks_after_stop += usize::from(coming.stop.is_some());
+        if stop.is_none() {
+            source.go_on_from(bits.position());
+        }
         if source.is_overrun() {
             return Err(Fault::CutOff);
         }
+        table.end_chunk(list.links())?;
     }
 }
 
-/// For each group, zero if each symbol is surely one row: a rank, or the commonest run, a lone digit 1.
-#[inline(always)]
-fn find_runs(symbols: &Chunk<Symbol>) -> [u16; GROUPS] {
-    let (mut found, mut before) = ([0; GROUPS], [1; GROUPS]);
-    for symbols in symbols {
-        for group in 0..GROUPS {
-            let digit = symbols[group].digit();
-            found[group] |= digit & (2 | before[group]);
-            before[group] = digit;
-        }
-    }
-    for (found, last) in found.iter_mut().zip(symbols[GROUP - 1]) {
-        *found |= u16::from(last.ends_block());
-    }
-    found
-}
-
-/// The chunk that is being read. Reading runs on past the first stop, which spares the inner loop a test.
-struct Coming {
-    symbols: Chunk<Symbol>,
-    stop: Option<Stop>,
-}
-
-/// Where the symbols ended.
-#[derive(Clone, Copy)]
+/// Where the symbols ended. Reading runs on past the first stop, which spares the inner loop a test.
 struct Stop {
     /// The bit of the excerpt.
     position: usize,
-    /// The number of symbols in the last chunk.
+    /// The number of symbols in the last group.
     count: Result<usize, Fault>,
 }
 
-impl Coming {
-    /// Reads one `batch` of one `group`.
-    #[inline(always)]
-    fn read(&mut self, code: &Code, bits: &mut Bits<&Excerpt>, group: usize, batch: usize) {
-        let mut last = Symbol::NOT_IN_TABLE;
-        for (index, symbols) in self.symbols.as_chunks_mut::<BATCH>().0[batch].iter_mut().enumerate() {
-            last = code.look_up(bits);
-            // What the batch before has left is enough for one look-up, which so need not wait for the refill.
-            if index == 0 {
-                bits.refill();
-            }
-            bits.consume(last.bits_and_more());
-            symbols[group] = last;
+/// Reads one `batch` of a group.
+#[inline(always)]
+fn read_batch(
+    code: &Code,
+    bits: &mut Bits<&Excerpt>,
+    group: &mut Group,
+    batch: usize,
+    stop: &mut Option<Stop>,
+) {
+    let mut length = 0;
+    for (index, symbol) in group.symbols_mut()[batch * BATCH..][..BATCH].iter_mut().enumerate() {
+        (*symbol, length) = code.look_up(bits);
+        // What the batch before has left is enough for one look-up, which so need not wait for the refill.
+        if index == 0 {
+            bits.refill();
         }
-        // A miss consumes nothing, so every look-up after it misses too.
-        if last == Symbol::NOT_IN_TABLE {
-            // Only a copy is lent, so that the reader itself can stay in registers.
-            let mut lent = *bits;
-            self.read_missed(code, &mut lent, group, batch);
-            bits.take_place_of(&lent);
-        }
+        bits.consume(length);
     }
+    // A miss consumes nothing, so every look-up after it misses too.
+    if length == 0 {
+        // Only a copy is lent, so that the reader itself can stay in registers.
+        let mut lent = *bits;
+        read_missed(code, &mut lent, group, batch, stop);
+        bits.take_place_of(&lent);
+    }
+}
 
-    /// Reads the symbols of a batch that were not in the table.
-    #[cold]
-    #[inline(never)]
-    fn read_missed(&mut self, code: &Code, bits: &mut Bits<&Excerpt>, group: usize, batch: usize) {
-        for index in batch * BATCH..(batch + 1) * BATCH {
-            if self.symbols[index][group] != Symbol::NOT_IN_TABLE {
+/// Reads the symbols of a batch that were not in the table.
+#[cold]
+#[inline(never)]
+fn read_missed(
+    code: &Code,
+    bits: &mut Bits<&Excerpt>,
+    group: &mut Group,
+    batch: usize,
+    stop: &mut Option<Stop>,
+) {
+    for (index, slot) in group.symbols_mut().iter_mut().enumerate().skip(batch * BATCH).take(BATCH) {
+        if *slot != Symbol::NOTHING {
+            continue;
+        }
+        let count = match code.read(bits) {
+            Some(Symbol::NOTHING) => Ok(index),
+            Some(symbol) => {
+                *slot = symbol;
                 continue;
             }
-            let count = match code.read(bits) {
-                Some(symbol) if !symbol.ends_block() => {
-                    self.symbols[index][group] = symbol;
-                    continue;
-                }
-                Some(_) => Ok(group * GROUP + index),
-                None => Err(Fault::Invalid("Huffman-coded data")),
-            };
-            self.stop.get_or_insert(Stop { position: bits.position(), count });
-        }
+            None => Err(Fault::Invalid("Huffman-coded data")),
+        };
+        stop.get_or_insert(Stop { position: bits.position(), count });
     }
 }

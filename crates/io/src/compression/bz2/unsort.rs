@@ -12,10 +12,10 @@ use std::ops::Range;
 
 use super::MAX_TEXT_BYTES;
 use super::links::{LINK_BYTES, Links, Series};
-use super::simd::{Simd, dispatch, prefetch};
+use super::simd::{Simd, Vectors, WIDTH, dispatch, prefetch};
 
 /// The distance between rows that start a walk, and so the mean length of one.
-const STRIDE: usize = 512;
+const STRIDE: usize = 1024;
 
 /// The number of walks under way together.
 const LANES: usize = 64;
@@ -56,7 +56,7 @@ pub(super) fn unsort<'a>(
     while walks.lanes > 0 {
         let round = spelled[walks.round..].as_chunks_mut().0.first_chunk_mut();
         let round = round.expect("there is room for a round to spare");
-        dispatch!(simd, |_| walks.take_round(links, series, round));
+        dispatch!(simd, |vectors| walks.take_round(vectors, links, series, round));
     }
     let text = &mut links[..series.rows];
     join(&walks.pieces, origin / STRIDE, spelled, text);
@@ -94,7 +94,13 @@ impl Walks {
     }
 
     #[inline(always)]
-    fn take_round(&mut self, links: &Links, series: &Series, spelled: &mut [[u8; ROUND]; LANES]) {
+    fn take_round(
+        &mut self,
+        vectors: impl Vectors,
+        links: &Links,
+        series: &Series,
+        spelled: &mut [[u8; ROUND]; LANES],
+    ) {
         for step in (0..ROUND).rev() {
             // A store that misses the cache holds up all others. So at each step, one lane's next line is fetched.
             let (lane, line) = (step % LANES, step / LINE_BYTES);
@@ -107,7 +113,7 @@ impl Walks {
                 fewer => self.take_step(fewer, links, series, |lane, byte| spelled[lane][step] = byte),
             };
             if has_arrivals {
-                self.end_walks(step);
+                self.end_walks(vectors, step);
             }
         }
         self.end_round();
@@ -149,11 +155,20 @@ impl Walks {
     }
 
     /// Ends the walks that have just come to the start of another.
-    #[cold]
-    #[inline(never)]
-    fn end_walks(&mut self, step: usize) {
-        for lane in 0..self.lanes {
-            if self.is_start(self.offsets[lane]) && self.spelling[lane] != IDLE {
+    #[inline(always)]
+    fn end_walks(&mut self, vectors: impl Vectors, step: usize) {
+        let mut arrivals = 0;
+        for (part, offsets) in self.offsets.as_chunks::<WIDTH>().0.iter().enumerate() {
+            let mut flags = [0; WIDTH];
+            for (flag, &offset) in flags.iter_mut().zip(offsets) {
+                *flag = if self.is_start(offset) { 0xff } else { 0 };
+            }
+            arrivals |= u64::from(vectors.bits_of(flags)) << (part * WIDTH);
+        }
+        while arrivals != 0 {
+            let lane = arrivals.trailing_zeros() as usize;
+            arrivals &= arrivals - 1;
+            if lane < self.lanes && self.spelling[lane] != IDLE {
                 let at = self.round + lane * ROUND + step;
                 let piece = &mut self.pieces[self.spelling[lane] as usize];
                 piece.start = at as u32;
