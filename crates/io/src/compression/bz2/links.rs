@@ -61,11 +61,9 @@ impl Series {
     /// The last byte of the row whose link is at this offset, and the offset of the link of the row that it links to.
     #[inline(always)]
     pub fn follow(&self, links: &Links, offset: usize) -> (u8, usize) {
-        assert!(offset <= size_of::<Links>() - LINK_BYTES);
-        let word = |at: usize| {
-            u16::from_le_bytes(bytemuck::pod_read_unaligned(&links[offset + at..offset + at + 2]))
-        };
-        let (series, place) = (usize::from(word(0)) % SERIES, u32::from(word(1)) / (ONE_ROW >> 8));
+        assert!(offset <= size_of::<Links>() - size_of::<Link>());
+        let word: Link = bytemuck::pod_read_unaligned(&links[offset..offset + size_of::<Link>()]);
+        let (series, place) = (word as usize % SERIES, word % (1 << (8 * LINK_BYTES)) / ONE_ROW);
         (self.bytes[series], LINK_BYTES * (self.targets[series] + place) as usize)
     }
 }

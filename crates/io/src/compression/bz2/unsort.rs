@@ -20,6 +20,9 @@ const STRIDE: usize = 1024;
 /// The number of walks under way together.
 const LANES: usize = 64;
 
+/// The number of lanes whose steps are written out, one after another.
+const UNROLLED: usize = 8;
+
 /// The steps in a round, for which each lane gets that many bytes to write to. It is an odd number of cache
 /// lines, so that the lanes write to different cache sets.
 const ROUND: usize = 7 * LINE_BYTES;
@@ -107,36 +110,20 @@ impl Walks {
             let next_line_end = if line == 0 { (self.lanes + 1) * ROUND } else { line * LINE_BYTES };
             prefetch(spelled[lane].as_ptr().wrapping_add(next_line_end - LINE_BYTES));
 
-            // With a constant number of lanes, the compiler writes the loops out.
-            let has_arrivals = match self.lanes {
-                LANES => self.take_step(LANES, links, series, |lane, byte| spelled[lane][step] = byte),
-                fewer => self.take_step(fewer, links, series, |lane, byte| spelled[lane][step] = byte),
-            };
-            if has_arrivals {
+            let (whole, rest) = self.offsets[..self.lanes].as_chunks_mut::<UNROLLED>();
+            let (pieces, _) = spelled.as_chunks_mut::<UNROLLED>();
+            for (offsets, pieces) in whole.iter_mut().zip(&mut *pieces) {
+                take_steps(offsets, links, series, pieces, step);
+            }
+            if let Some(pieces) = pieces.get_mut(whole.len()) {
+                take_steps(rest, links, series, pieces, step);
+            }
+            // A lane that has been dropped may add a false alarm.
+            if self.offsets.iter().fold(false, |any, &offset| any | self.is_start(offset)) {
                 self.end_walks(vectors, step);
             }
         }
         self.end_round();
-    }
-
-    /// Says whether any lane has come to the start of a walk.
-    #[inline(always)]
-    fn take_step(
-        &mut self,
-        lanes: usize,
-        links: &Links,
-        series: &Series,
-        mut spell: impl FnMut(usize, u8),
-    ) -> bool {
-        for (lane, offset) in self.offsets[..lanes].iter_mut().enumerate() {
-            let (byte, next) = series.follow(links, *offset as usize);
-            spell(lane, byte);
-            *offset = next as u32;
-            prefetch(links.as_ptr().wrapping_add(next));
-            // One link in 32 lies across two cache lines.
-            prefetch(links.as_ptr().wrapping_add(next + LINK_BYTES - 1));
-        }
-        self.offsets[..lanes].iter().fold(false, |any, &offset| any | self.is_start(offset))
     }
 
     /// Whether a walk starts at the row whose link is here. A link's size is odd, so the remainder tells.
@@ -192,6 +179,19 @@ impl Walks {
             }
         }
         (self.lanes, self.round) = (kept, next_round);
+    }
+}
+
+/// Moves some lanes on by one row each, and spells the bytes of this `step`.
+#[inline(always)]
+fn take_steps(offsets: &mut [u32], links: &Links, series: &Series, spelled: &mut [[u8; ROUND]], step: usize) {
+    for (offset, spelled) in offsets.iter_mut().zip(spelled) {
+        let next;
+        (spelled[step], next) = series.follow(links, *offset as usize);
+        *offset = next as u32;
+        prefetch(links.as_ptr().wrapping_add(next));
+        // One link in 32 lies across two cache lines.
+        prefetch(links.as_ptr().wrapping_add(next + LINK_BYTES - 1));
     }
 }
 
