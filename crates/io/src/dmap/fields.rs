@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 
+use bytemuck::cast;
 use superdarn_core::records::Field;
 use superdarn_core::{Error, Result};
 
@@ -33,6 +34,8 @@ pub struct Index {
     keys: Vec<u16>,
     /// The [`label`] of each entry. Those past the last are an earlier record's.
     labels: Vec<u128>,
+    /// How each of those entries opened.
+    openings: Vec<Opening>,
     taken: Vec<bool>,
     /// The scalars of an earlier record, whose entries are the first. Most records have the same.
     template: Template,
@@ -68,6 +71,58 @@ impl Template {
         record.len() >= self.bytes.len()
             && masked.fold(0, |any, difference| any | difference) == 0
             && self.texts.iter().all(ends_alike)
+    }
+}
+
+/// The bytes that an array of numbers with one axis and a short name starts with: its name, type and rank.
+#[derive(Clone, Copy)]
+struct Opening {
+    words: [u64; 2],
+    /// Which of their bits count.
+    mask: [u64; 2],
+    len: u8,
+    code: u8,
+    number_bytes: u8,
+}
+
+impl Opening {
+    /// The bytes after the name: a NUL, the type and the rank.
+    const AFTER_NAME: usize = 6;
+    /// That of any other field. No bytes match it.
+    const NONE: Self = Self { words: [1, 0], mask: [0; 2], len: 0, code: 0, number_bytes: 0 };
+
+    fn of(entry: &Entry, record: &[u8]) -> Self {
+        let len = (entry.name_end - entry.name) as usize + Self::AFTER_NAME;
+        let [mut words, mut mask] = [[0; 16]; 2];
+        let Some(size) = number_size(entry.code).filter(|_| entry.rank == 1 && len <= words.len()) else {
+            return Self::NONE;
+        };
+        words[..len].copy_from_slice(&record[entry.name as usize..][..len]);
+        mask[..len].fill(!0_u8);
+        Self {
+            words: cast(words),
+            mask: cast(mask),
+            len: len as u8,
+            code: entry.code,
+            number_bytes: size as u8,
+        }
+    }
+
+    /// The field whose name starts at `name`, if it opens in this way and is whole.
+    #[inline(always)]
+    fn locate(&self, record: &[u8], name: usize) -> Option<Entry> {
+        let own: [u64; 2] = cast(*record.get(name..)?.first_chunk::<16>()?);
+        let axis = name + usize::from(self.len);
+        let end = (axis + 4) as u64 + word(record, axis)? as u64 * u64::from(self.number_bytes);
+        let is_alike = (own[0] & self.mask[0] == self.words[0]) & (own[1] & self.mask[1] == self.words[1]);
+        (is_alike & (end <= record.len() as u64)).then(|| Entry {
+            name: name as u32,
+            name_end: (axis - Self::AFTER_NAME) as u32,
+            values: (axis + 4) as u32,
+            end: end as u32,
+            code: self.code,
+            rank: 1,
+        })
     }
 }
 
@@ -138,23 +193,6 @@ fn label(name: &[u8], code: u8, is_array: bool) -> u128 {
     u128::from_le_bytes(label)
 }
 
-/// The length of the name at `start`, if it is short and the field is an array that has this label.
-#[inline(always)]
-fn length_if_labelled(bytes: &[u8], start: usize, label: u128) -> Option<usize> {
-    /// For each length of a name, the bits of it and its NUL.
-    const MASKS: [u128; LABELLED] = {
-        let (mut masks, mut len) = ([0; LABELLED], 0);
-        while len < LABELLED {
-            masks[len] = (1 << (8 * (len + 1))) - 1;
-            len += 1;
-        }
-        masks
-    };
-    let ([.., len, code, is_array], own) = (label.to_le_bytes(), bytes.get(start..)?.first_chunk()?);
-    let (len, mask) = (usize::from(len), MASKS.get(usize::from(len))?);
-    ((u128::from_le_bytes(*own) ^ label) & mask == 0 && own[len + 1] == code && is_array == 1).then_some(len)
-}
-
 /// The offset of the first NUL at or after `start`. Names are too short to repay a call to `memchr`.
 #[inline]
 fn find_nul(bytes: &[u8], mut start: usize) -> Option<usize> {
@@ -170,11 +208,11 @@ fn find_nul(bytes: &[u8], mut start: usize) -> Option<usize> {
     Some(start + bytes[start..].iter().position(|&byte| byte == 0)?)
 }
 
-/// The field whose name starts at `name`, and is `len` bytes long if that is known.
+/// The field whose name starts at `name`.
 #[inline(always)]
-fn locate(bytes: &[u8], name: usize, len: Option<usize>, is_array: bool) -> Result<Entry, &'static str> {
+fn locate(bytes: &[u8], name: usize, is_array: bool) -> Result<Entry, &'static str> {
     const TOO_LONG: &str = "it runs past the end of the record";
-    let name_end = len.map(|len| name + len).or_else(|| find_nul(bytes, name)).ok_or(TOO_LONG)?;
+    let name_end = find_nul(bytes, name).ok_or(TOO_LONG)?;
     let code = *bytes.get(name_end + 1).ok_or(TOO_LONG)?;
     let (mut values, mut count, mut rank) = (name_end + 2, 1_usize, 0);
     if is_array {
@@ -201,6 +239,13 @@ fn locate(bytes: &[u8], name: usize, len: Option<usize>, is_array: bool) -> Resu
     Ok(Entry { name, name_end, values, end, code, rank: rank as u8 })
 }
 
+/// The error for the field that `bytes` start with.
+#[cold]
+fn fault(bytes: &[u8], problem: &'static str) -> Error {
+    let name = bytes.iter().take(40).take_while(|&&byte| byte != 0);
+    Error::field(name.flat_map(|byte| byte.escape_ascii()).map(char::from).collect::<String>(), problem)
+}
+
 impl<'a> Fields<'a> {
     /// Locates the fields of a record whose header has been checked.
     pub fn parse(bytes: &'a [u8], index: &'a mut Index) -> Result<Self> {
@@ -214,29 +259,29 @@ impl<'a> Fields<'a> {
 
     fn parse_up_to(arrays: usize, bytes: &'a [u8], index: &'a mut Index) -> Result<Self> {
         let scalars = word(bytes, 8).unwrap_or(0);
-        let Index { entries, keys, labels, taken, template } = index;
+        let Index { entries, keys, labels, openings, taken, template } = index;
         let is_known = scalars > 0 && scalars == template.scalars && template.fits(bytes);
         template.scalars = if is_known { scalars } else { 0 };
         entries.truncate(template.scalars);
         keys.resize(keys.len().max(scalars + arrays), 0);
         labels.resize(keys.len(), 0);
+        openings.resize(keys.len(), Opening::NONE);
         let mut offset = entries.last().map_or(HEADER_BYTES, |last| last.end as usize);
         for number in entries.len()..scalars + arrays {
             // Most records have the same arrays too, if of other lengths.
             let is_array = number >= scalars;
-            let len = length_if_labelled(bytes, offset, labels[number]).filter(|_| is_array);
-            let entry = locate(bytes, offset, len, is_array).map_err(|problem| {
-                let name = bytes[offset..].iter().take(40).take_while(|&&byte| byte != 0);
-                Error::field(
-                    name.flat_map(|byte| byte.escape_ascii()).map(char::from).collect::<String>(),
-                    problem,
-                )
-            })?;
+            let entry = match openings[number].locate(bytes, offset) {
+                Some(entry) if is_array => entry,
+                _ => {
+                    let entry = locate(bytes, offset, is_array)
+                        .map_err(|problem| fault(&bytes[offset..], problem))?;
+                    let name = &bytes[entry.name as usize..entry.name_end as usize];
+                    (keys[number], labels[number]) = (key(name), label(name, entry.code, is_array));
+                    openings[number] = Opening::of(&entry, bytes);
+                    entry
+                }
+            };
             offset = entry.end as usize;
-            if len.is_none() {
-                let name = &bytes[entry.name as usize..entry.name_end as usize];
-                (keys[number], labels[number]) = (key(name), label(name, entry.code, is_array));
-            }
             entries.push(entry);
         }
         if !is_known {
@@ -276,8 +321,10 @@ impl<'a> Fields<'a> {
     }
 
     /// Whether there is a field of this name.
+    #[inline(always)]
     pub fn has(&self, name: &str) -> bool {
-        self.search(name).is_some()
+        self.entries.get(self.cursor).is_some_and(|next| self.is_named(next, name))
+            || self.search(name).is_some()
     }
 
     /// Takes a field. As in RST, one of another type counts as absent.
@@ -366,8 +413,17 @@ mod tests {
     #[test]
     fn a_record_is_read_for_itself_whatever_the_arrays_of_the_one_before() {
         let mut index = Index::default();
-        let names =
-            ["v", "v_e", "v", "w", "thirteen.byte", "thirteen.bytes", "thirteen.bytez", "twelve.bytes"];
+        let names = [
+            "v",
+            "v_e",
+            "v",
+            "w",
+            "thirteen.byte",
+            "thirteen.bytes",
+            "thirteen.bytez",
+            "ten..bytes",
+            "ten..bytez",
+        ];
         for (len, name) in (1..).zip(names) {
             for is_float in [false, true, true] {
                 let mut bytes = Vec::new();

@@ -3,7 +3,7 @@
 use superdarn_core::records::{Echo, Elevation, Fitacf, Kind};
 use superdarn_core::{Error, Result};
 
-use super::layout::{blank_rows, wrong_length};
+use super::layout::{row_count, wrong_length};
 use super::{Format, sounding};
 use crate::dmap::{Encoder, FieldSink, Fields};
 use crate::legacy::Legacy;
@@ -92,9 +92,11 @@ impl Format for Fitacf {
             Some(powers) => powers.copy_to(&mut self.lag0_power_db),
             None => self.lag0_power_db.clear(),
         }
-        blank_rows::<i16, _>(fields, "slist", &mut self.echoes);
         // Files without quality flags list only the gates that have a fit.
-        self.echoes.iter_mut().for_each(|echo| echo.quality_flag = 1);
+        let mut blank = Echo::default();
+        blank.quality_flag = 1;
+        self.echoes.clear();
+        self.echoes.resize(row_count::<i16>(fields, "slist"), blank);
         echoes::read(&mut self.echoes, fields)?;
         read_interferometer(self, fields)?;
         fields.take_rest(&mut self.extra)?;

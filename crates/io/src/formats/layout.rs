@@ -102,11 +102,18 @@ pub fn wrong_length(name: &str, expected: usize, found: usize) -> Error {
     Error::field(name, format!("expected {expected} values, found {found}"))
 }
 
-/// Makes `rows` as many blank rows as the array `name` has values, and none if it is absent.
+/// The number of values in the array `name`, which is left to be read. It is zero if that is absent.
+#[inline(always)]
+pub fn row_count<T: Number>(fields: &mut Fields<'_>, name: &str) -> usize {
+    let count = fields.array::<T>(name).as_ref().map_or(0, Array::len).min(MAX_ROWS);
+    fields.step_back();
+    count
+}
+
+/// Makes `rows` that many blank rows.
 pub fn blank_rows<T: Number, R: Clone + Default>(fields: &mut Fields<'_>, name: &str, rows: &mut Vec<R>) {
     rows.clear();
-    rows.resize(fields.array::<T>(name).as_ref().map_or(0, Array::len).min(MAX_ROWS), R::default());
-    fields.step_back();
+    rows.resize(row_count::<T>(fields, name), R::default());
 }
 
 macro_rules! check_presence {
