@@ -146,13 +146,9 @@ impl Cells<'_> {
 #[derive(Clone, Default)]
 #[repr(C)]
 pub struct Sums {
-    north: f64,
-    east: f64,
-    power: f64,
-    width: f64,
-    range_km: f64,
-    /// The sums of the reciprocal variances of velocity, power and width.
-    weights: [f64; 3],
+    /// Northward and eastward velocity, power and width; the reciprocal variances of velocity, power and width;
+    /// and slant range, which has no weight. Together they fill a vector, and so take one division.
+    totals: [f64; 8],
     pub(super) count: usize,
     pub(super) echoes: u64,
 }
@@ -166,34 +162,40 @@ impl Sums {
         let [cosine, sine] = member.direction;
         // RST divides by the variance last in the Earth's frame, and first in the inertial one. The bits
         // differ.
-        if interval.is_inertial == 0 {
-            self.north += -velocity * cosine / velocity_variance;
-            self.east += -velocity * sine / velocity_variance;
+        let (velocities, factors) = if interval.is_inertial == 0 {
+            ([-velocity * cosine, -velocity * sine], [1.0; 2])
         } else {
-            let weighted = -(velocity + member.corotation_m_s) / velocity_variance;
-            self.north += weighted * cosine;
-            self.east += weighted * sine;
+            ([-(velocity + member.corotation_m_s); 2], member.direction)
+        };
+        let values = [velocities[0], velocities[1], power, width, 1.0, 1.0, 1.0, member.slant_range_km];
+        let variances = [
+            velocity_variance,
+            velocity_variance,
+            power_variance,
+            width_variance,
+            velocity_variance,
+            power_variance,
+            width_variance,
+            1.0,
+        ];
+        let factors = [factors[0], factors[1], 1.0, 1.0, 1.0, 1.0, 1.0, 1.0];
+        for (index, total) in self.totals.iter_mut().enumerate() {
+            *total += values[index] / variances[index] * factors[index];
         }
-        self.power += power / power_variance;
-        self.width += width / width_variance;
-        for (weight, variance) in self.weights.iter_mut().zip(&median.variance) {
-            *weight += 1.0 / variance;
-        }
-        self.range_km += member.slant_range_km;
         self.count += 1;
     }
 
     #[inline(always)]
     pub(super) fn mean(&self) -> CellMean {
-        let weights = &self.weights;
-        let (north, east) = (self.north / weights[0], self.east / weights[0]);
+        let [north, east, power, width, weights @ .., range_km] = self.totals;
+        let (north, east) = (north / weights[0], east / weights[0]);
         let error = |field: usize| narrow(1.0 / Lanes::sqrt(weights[field]));
         CellMean {
             velocity_m_s: [north, east],
             speed_m_s: [narrow(Lanes::sqrt(north * north + east * east)), error(0)],
-            power_db: [narrow(self.power / weights[1]), error(1)],
-            width_m_s: [narrow(self.width / weights[2]), error(2)],
-            slant_range_km: narrow(self.range_km / self.count as f64),
+            power_db: [narrow(power / weights[1]), error(1)],
+            width_m_s: [narrow(width / weights[2]), error(2)],
+            slant_range_km: narrow(range_km / self.count as f64),
             values: self.count as u32,
             echoes: self.echoes,
         }

@@ -112,7 +112,7 @@ impl Statistics {
         for first in firsts.clone() {
             found.find_reach::<L>(slots, first);
         }
-        let unsorted = sort::by_keys(slots, sorts_each_field);
+        let unsorted = sort::by_keys::<L::Singles>(slots, sorts_each_field);
         if unsorted != 0 {
             let Self { mean, reach, .. } = found;
             for field in (0..FIELDS * gates).filter(|field| unsorted >> (field / FIELDS) & 1 == 1) {

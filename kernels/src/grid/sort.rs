@@ -1,13 +1,14 @@
 //! Putting the echoes of a group of gates in order. Those with equal keys keep theirs.
 
 use super::median::{FIELDS, GROUP, Slot, Values};
+use crate::lanes::Singles;
 
 /// The most echoes for which [`by_keys`] is the quicker. An ordinary scan gives a gate up to 27.
 pub const MAX_KEYED: usize = 256;
 /// The keys that are put in their places at once.
 const AT_ONCE: usize = 4;
 
-/// A whole number for each gate, in the order of [`column`].
+/// A whole number for each gate, in the order of [`Column::of`].
 type Keys = [i32; GROUP];
 
 /// A slot's part in the sorting.
@@ -25,23 +26,24 @@ pub struct Order {
 /// A key is a value's leading bits followed by its slot's number. So this fails where there is a NaN, or where two
 /// values differ only in their last few bits and are out of order.
 #[inline(always)]
-pub fn by_keys(slots: &mut [Slot], sorts_each_field: bool) -> u32 {
+pub fn by_keys<S: Singles>(slots: &mut [Slot], sorts_each_field: bool) -> u32 {
     if slots.len() > MAX_KEYED {
         return !0;
     }
     if !sorts_each_field {
         // Four values are copied in one instruction and three are not. The next gate overwrites the fourth.
-        return by_field::<0, 4>(slots);
+        return by_field::<S, 0, 4>(slots);
     }
-    by_field::<0, 1>(slots) | by_field::<1, 1>(slots) | by_field::<2, 1>(slots)
+    by_field::<S, 0, 1>(slots) | by_field::<S, 1, 1>(slots) | by_field::<S, 2, 1>(slots)
 }
 
 /// Sorts `VALUES` values of each gate, from its `FIELD` on, by that field.
 #[inline(always)]
-fn by_field<const FIELD: usize, const VALUES: usize>(slots: &mut [Slot]) -> u32 {
+fn by_field<S: Singles, const FIELD: usize, const VALUES: usize>(slots: &mut [Slot]) -> u32 {
+    let column = Column::new(FIELD);
     let number_bits = slots.len().next_power_of_two() as i32 - 1;
     for (number, slot) in (0..).zip(&mut *slots) {
-        for (key, value) in slot.order.keys.iter_mut().zip(column::<FIELD>(&slot.values)) {
+        for (key, value) in slot.order.keys.iter_mut().zip(column.of(&slot.values)) {
             // Whole numbers that are in the values' order, with the same for both zeros.
             let size = value.to_bits() as i32 & i32::MAX;
             *key = if value.is_sign_negative() { -size } else { size } & !number_bits | number;
@@ -57,32 +59,51 @@ fn by_field<const FIELD: usize, const VALUES: usize>(slots: &mut [Slot]) -> u32 
             slots[index].sorted[first..][..VALUES].copy_from_slice(&values);
         }
     }
-    let (mut last, mut is_in_order) = ([f32::NEG_INFINITY; GROUP], [!0_u32; GROUP]);
-    for slot in slots {
-        let values = column::<FIELD>(&slot.sorted);
-        for gate in 0..GROUP {
-            is_in_order[gate] &= u32::from(last[gate] <= values[gate]).wrapping_neg();
-        }
-        last = values;
-    }
-    let mut unsorted = 0;
-    for gate in 0..GROUP {
-        unsorted |= !is_in_order[(FIELDS * gate + FIELD) % GROUP] & 1 << gate;
-    }
-    unsorted
+    let in_order = ascending::<S>(slots);
+    (0..GROUP).fold(0, |unsorted, gate| unsorted | (!in_order >> (FIELDS * gate + FIELD) & 1) << gate)
 }
 
-/// One field of each gate. The value at index `i` comes out at `i % GROUP`, so that no lane moves.
+/// A bit for each of the sorted values, which is set if it never falls from slot to slot, and is never NaN.
 #[inline(always)]
-fn column<const FIELD: usize>(values: &Values) -> [f32; GROUP] {
-    let mut bits = [0; GROUP];
-    for row in 0..FIELDS {
-        for (lane, bits) in bits.iter_mut().enumerate() {
-            let index = row * GROUP + lane;
-            *bits |= values[index].to_bits() & u32::from(index % FIELDS == FIELD).wrapping_neg();
+fn ascending<S: Singles>(slots: &[Slot]) -> u32 {
+    let mut last = [S::splat(f32::NEG_INFINITY); FIELDS * GROUP];
+    let mut bits = [!0; FIELDS * GROUP];
+    let vectors = (FIELDS * GROUP).div_ceil(S::WIDTH);
+    for slot in slots {
+        for vector in 0..vectors {
+            let values = S::load(&slot.sorted[vector * S::WIDTH..]);
+            bits[vector] &= core::mem::replace(&mut last[vector], values).bits_at_most(values);
         }
     }
-    bits.map(f32::from_bits)
+    (0..vectors).fold(0, |all, vector| all | bits[vector] << (vector * S::WIDTH))
+}
+
+/// Picks one field out of a slot's values, without moving any to another lane.
+struct Column([[u32; GROUP]; FIELDS]);
+
+impl Column {
+    #[inline(always)]
+    fn new(field: usize) -> Self {
+        let mut masks = [[0; GROUP]; FIELDS];
+        masks.as_flattened_mut().iter_mut().skip(field).step_by(FIELDS).for_each(|mask| *mask = !0);
+        Self(masks)
+    }
+
+    /// That field of each gate. The value at index `i` comes out at `i % GROUP`.
+    #[inline(always)]
+    fn of(&self, values: &Values) -> [f32; GROUP] {
+        // If the compiler knew the masks it would load the values one by one, or give each lane a slot in place
+        // of a gate. Either is several times slower.
+        #[cfg(not(target_arch = "nvptx64"))]
+        core::hint::black_box(self);
+        let mut bits = [0; GROUP];
+        for (row, masks) in self.0.iter().enumerate() {
+            for (lane, bits) in bits.iter_mut().enumerate() {
+                *bits |= values[row * GROUP + lane].to_bits() & masks[lane];
+            }
+        }
+        bits.map(f32::from_bits)
+    }
 }
 
 /// An insertion sort, in which new keys pass along the sorted ones and each leaves the smaller behind.

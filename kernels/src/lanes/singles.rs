@@ -39,6 +39,13 @@ pub trait Singles:
     fn bits_below(self, limit: f32) -> u32 {
         self.lanes().iter().rev().fold(0, |bits, &value| bits << 1 | u32::from(value < limit))
     }
+
+    /// The same for the lanes that are no greater than those of `limits`.
+    #[inline(always)]
+    fn bits_at_most(self, limits: Self) -> u32 {
+        let lanes = self.lanes().iter().zip(limits.lanes());
+        lanes.rev().fold(0, |bits, (value, limit)| bits << 1 | u32::from(value <= limit))
+    }
 }
 
 impl Singles for f32 {
@@ -110,6 +117,16 @@ pub(super) mod vector {
             const BIAS: f32 = ((1 << 23) + (1 << 15)) as f32;
             Self(cast(simd::<S>().xor_u32s(halves, cast(Self::splat(BIAS).0)))) - Self::splat(BIAS)
         }
+
+        #[cfg(target_arch = "x86_64")]
+        #[inline(always)]
+        fn bits(mask: S::m32s) -> u32 {
+            // AVX2's masks have a word for each lane, and AVX-512's a bit.
+            match bytemuck::try_cast(mask) {
+                Ok(words) => simd::<pulp::x86::V3>().avx._mm256_movemask_ps(words) as u32,
+                Err(_) => cast::<_, u16>(mask).into(),
+            }
+        }
     }
 
     impl<S: Simd> Singles for Vector<S> {
@@ -160,12 +177,13 @@ pub(super) mod vector {
         #[cfg(target_arch = "x86_64")]
         #[inline(always)]
         fn bits_below(self, limit: f32) -> u32 {
-            let mask = simd::<S>().less_than_f32s(self.0, Self::splat(limit).0);
-            // AVX2's masks have a word for each lane, and AVX-512's a bit.
-            match bytemuck::try_cast(mask) {
-                Ok(words) => simd::<pulp::x86::V3>().avx._mm256_movemask_ps(words) as u32,
-                Err(_) => cast::<_, u16>(mask).into(),
-            }
+            Self::bits(simd::<S>().less_than_f32s(self.0, Self::splat(limit).0))
+        }
+
+        #[cfg(target_arch = "x86_64")]
+        #[inline(always)]
+        fn bits_at_most(self, limits: Self) -> u32 {
+            Self::bits(simd::<S>().less_than_or_equal_f32s(self.0, limits.0))
         }
 
         #[inline(always)]

@@ -90,7 +90,7 @@ impl Scans {
         let mut record = Cfit::from(fit);
         if let Echoes::Admitted(all) = &rows.echoes {
             let mut is_admitted = vec![false; record.sounding.gates as usize];
-            all[header.echoes.range()].iter().for_each(|&(gate, _)| is_admitted[usize::from(gate)] = true);
+            all[header.echoes.range()].iter().for_each(|&(gate, _)| is_admitted[gate as usize] = true);
             record.echoes.retain(|(echo, _)| is_admitted[echo.gate as usize]);
         }
         record.sounding.search_noise = header.noise as f32;

@@ -59,9 +59,9 @@ impl Gridding<'_> {
         for &(row, first) in &batch.rows {
             let mut put = |gate: usize, sample| (present[first + gate], samples[first + gate]) = (1, sample);
             match &row.source.echoes {
-                Echoes::Admitted(all) => {
-                    all[row.header.echoes.range()].iter().for_each(|&(gate, sample)| put(gate.into(), sample))
-                }
+                Echoes::Admitted(all) => all[row.header.echoes.range()]
+                    .iter()
+                    .for_each(|&(gate, sample)| put(gate as usize, sample)),
                 Echoes::Resident(_) if device.is_gpu() => {}
                 Echoes::Resident(all) => {
                     for (gate, fit) in

@@ -20,7 +20,7 @@ use super::{GridOptions, Removal, Tally};
 use crate::Context;
 
 /// Records in a job for a CPU thread, which should stay in its cache.
-const CPU_JOB_RECORDS: usize = 192;
+const CPU_JOB_RECORDS: usize = 128;
 /// Records in a job for a GPU.
 const GPU_JOB_RECORDS: usize = 4096;
 /// The GPU memory that an ordinary record takes.

@@ -80,7 +80,7 @@ impl Counts {
 /// The echoes of some records.
 pub enum Echoes {
     /// The gate and sample of those within the limits.
-    Admitted(Vec<(u16, Sample)>),
+    Admitted(Vec<(u32, Sample)>),
     /// The fit of every gate, where a GPU left it.
     Resident(Mirrored<GateFit>),
 }
@@ -174,7 +174,7 @@ fn admit(
     gates: &Range<u16>,
     limits: &Limits,
     context: &Context,
-    admitted: &mut Vec<(u16, Sample)>,
+    admitted: &mut Vec<(u32, Sample)>,
 ) -> Counts {
     let (mut counts, limits, mut len) = (Counts::default(), *limits, admitted.len());
     // A processor cannot predict an echo's fate. So each is stored, and overwritten by the next unless it passes.
@@ -189,7 +189,7 @@ fn admit(
             fate = Counts::TOO_SLOW_OR_FAST;
         }
         counts.0[fate] += 1;
-        admitted[len] = (gate, sample);
+        admitted[len] = (gate.into(), sample);
         len += usize::from(fate == Counts::ADMITTED);
     }
     admitted.truncate(len);
