@@ -96,15 +96,16 @@ impl Aacgm {
     /// [`to_geodetic`](Self::to_geodetic) for many lines. Every instruction set gives the same bits.
     #[doc(hidden)]
     pub fn all_to_geodetic(&self, lines: &[Magnetic], height_km: f64, isa: Isa) -> Vec<Option<Geodetic>> {
-        let angles = |line: &Magnetic| {
+        let mut angles = Vec::with_capacity(lines.len());
+        for ring in lines.chunk_by(|a, b| a.mlat_deg.to_bits() == b.mlat_deg.to_bits()) {
             // The expansion is in the latitude at which a dipole's field line would cross this height.
-            let cos_mlat = (line.mlat_deg * DEGREE).cos();
+            let cos_mlat = (ring[0].mlat_deg * DEGREE).cos();
             let cos_squared = (height_km / EARTH_RADIUS_KM + 1.0) * (cos_mlat * cos_mlat);
-            let dipole_lat_deg = cos_squared.sqrt().acos().copysign(line.mlat_deg) / DEGREE;
-            [(90.0 - dipole_lat_deg) * DEGREE, line.mlon_deg * DEGREE].map(f64::sin_cos)
-        };
-        let (shell, angles) =
-            (self.shell(Direction::ToGeographic, height_km), lines.iter().map(angles).collect());
+            let dipole_lat_deg = cos_squared.sqrt().acos().copysign(ring[0].mlat_deg) / DEGREE;
+            let colatitude = ((90.0 - dipole_lat_deg) * DEGREE).sin_cos();
+            angles.extend(ring.iter().map(|line| [colatitude, (line.mlon_deg * DEGREE).sin_cos()]));
+        }
+        let shell = self.shell(Direction::ToGeographic, height_km);
         let place = |(line, vector): (&Magnetic, [f64; 3])| {
             let length = vector.iter().map(|part| part * part).sum::<f64>().sqrt();
             let defined =

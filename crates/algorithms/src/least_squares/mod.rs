@@ -126,12 +126,15 @@ impl Solutions {
 impl Solution<'_> {
     /// The standard error of the sum of the estimates times `weights`.
     pub fn error_of(&self, weights: &[f64]) -> f64 {
-        let mut product = vec![0.0; self.estimates.len()];
-        for (column, weight) in self.covariance.chunks(product.len().max(1)).zip(weights) {
-            product.iter_mut().zip(column).for_each(|(sum, value)| *sum += weight * value);
+        // The covariance is symmetric, so each column is taken down to half its value on the diagonal.
+        let mut halves = vec![0.0; self.estimates.len()];
+        for (index, (column, weight)) in self.covariance.chunks(halves.len().max(1)).zip(weights).enumerate()
+        {
+            halves[..index].iter_mut().zip(column).for_each(|(sum, value)| *sum += weight * value);
+            halves[index] += 0.5 * weight * column[index];
         }
         // Rounding can take a variance of zero just below it.
-        product.iter().zip(weights).map(|(a, b)| a * b).sum::<f64>().abs().sqrt()
+        (2.0 * halves.iter().zip(weights).map(|(a, b)| a * b).sum::<f64>()).abs().sqrt()
     }
 }
 

@@ -66,18 +66,19 @@ impl Cap {
         // there adds only to the misfit. Dividing by the sine would make noise of that zero.
         if cos == -1.0 { 0.0 } else { self.stretch() / sin }
     }
+}
 
-    /// The equation for the sum of the poleward and eastward flows, each times its weight.
-    pub fn component(self, place: Place, (sin, cos): (f64, f64), [poleward, east]: [f64; 2]) -> Component {
-        let per_slope = self.per_slope((sin, cos));
-        Component {
-            cos_colatitude: cos,
-            cos_lon: place.cos_lon,
-            sin_lon: place.sin_lon,
-            per_lon_slope: -poleward * place.drift_m_s / place.sin_colatitude,
-            per_colatitude_slope: -east * place.drift_m_s * per_slope,
-            measured: 0.0,
-        }
+/// The equation for the sum of the poleward and eastward flows, each times its weight. `ring` is the cosine of
+/// the stretched colatitude, and its [`Cap::per_slope`].
+fn component(place: Place, ring: (f64, f64), [poleward, east]: [f64; 2]) -> Component {
+    let (cos_colatitude, per_slope) = ring;
+    Component {
+        cos_colatitude,
+        cos_lon: place.cos_lon,
+        sin_lon: place.sin_lon,
+        per_lon_slope: -poleward * place.drift_m_s / place.sin_colatitude,
+        per_colatitude_slope: -east * place.drift_m_s * per_slope,
+        measured: 0.0,
     }
 }
 
@@ -100,11 +101,14 @@ impl Equations {
         let model_factor = if map.model_weighting == 1 { cap.order as f64 / EQUAL_WEIGHT_ORDER } else { 1.0 };
 
         let mut components = Vec::with_capacity(data.len() + 2 * model.len() + still.len() + MAX_WIDTH);
-        let mut colatitude = remembered(|mlat_deg| cap.colatitude(mlat_deg));
+        let mut ring = remembered(|mlat_deg| {
+            let colatitude @ (_, cos) = cap.colatitude(mlat_deg);
+            (cos, cap.per_slope(colatitude))
+        });
         let mut direction = remembered(|azimuth_deg| radians(azimuth_deg).sin_cos());
         let mut add = |mlat_deg: f32, place, along: [f64; 2], speed_m_s: f64, error_m_s: f64| {
             let weight = error_m_s.recip();
-            let component = cap.component(place, colatitude(mlat_deg), along.map(|part| part * weight));
+            let component = component(place, ring(mlat_deg), along.map(|part| part * weight));
             components.push(Component { measured: speed_m_s * weight, ..component });
         };
         let position =

@@ -70,12 +70,15 @@ impl Field {
         } else {
             positions.iter().map(|position| dipole_strength_t(hemisphere, colatitude_rad(position))).collect()
         };
-        let place = |(position, strength_t): (&Magnetic, f64)| {
-            let (sin_lon, cos_lon) = radians(position.mlon_deg).sin_cos();
-            let drift_m_s = (SHELL_RADIUS_M * strength_t).recip();
-            Place { cos_lon, sin_lon, sin_colatitude: colatitude_rad(position).sin(), drift_m_s }
-        };
-        positions.iter().zip(strengths_t).map(place).collect()
+        let (mut places, mut strengths_t) = (Vec::with_capacity(positions.len()), strengths_t.into_iter());
+        for ring in positions.chunk_by(|a, b| a.mlat_deg == b.mlat_deg) {
+            let sin_colatitude = colatitude_rad(&ring[0]).sin();
+            places.extend(ring.iter().zip(&mut strengths_t).map(|(position, strength_t)| {
+                let (sin_lon, cos_lon) = radians(position.mlon_deg).sin_cos();
+                Place { cos_lon, sin_lon, sin_colatitude, drift_m_s: (SHELL_RADIUS_M * strength_t).recip() }
+            }));
+        }
+        places
     }
 }
 

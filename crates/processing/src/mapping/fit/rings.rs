@@ -48,7 +48,8 @@ impl<'a> Rings<'a> {
         (components.len() >= LEAST_PER_RING * rings.len()).then_some(Self { order, components, rings })
     }
 
-    /// The symmetric matrix, with the measurements as its last row and column. Their own square is left at zero.
+    /// The symmetric matrix's lower triangle, column by column, with the measurements as its last row and column.
+    /// Their own square is left at zero.
     pub fn normal_equations(&self, isa: Isa) -> Vec<f64> {
         isa.run(Normal(self))
     }
@@ -139,6 +140,27 @@ struct Moments<L> {
     measured: [Complex<L>; 2],
 }
 
+/// What a component in each lane adds to the [`Moments`], for each `k` in turn.
+struct Terms<L> {
+    gains: [L; 3],
+    measured: [L; 2],
+    /// `exp(i k φ)`.
+    wave: Complex<L>,
+    turn: Complex<L>,
+}
+
+impl<L: Lanes> Terms<L> {
+    #[inline(always)]
+    fn of(Loaded { a, b, turn, measured, .. }: Loaded<L>) -> Self {
+        Self {
+            gains: [a * a, a * b, b * b],
+            measured: [a * measured, b * measured],
+            wave: [L::splat(1.0), L::zero()],
+            turn,
+        }
+    }
+}
+
 /// `S` and `V` for one degree and order.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
@@ -166,24 +188,23 @@ impl Task for Normal<'_> {
         let (size, mut factors) = (terms(all.order) + 1, Vec::new());
         let mut normal = vec![0.0; size * size];
         for m in 0..=all.order {
-            // A term of order zero has no sine.
-            let parts = |m: usize| 0..1 + m.min(1);
-            let mut enter = |l: usize, first_column: usize, columns: usize, sums: [[f64; 2]; 2]| {
-                for part in parts(m) {
-                    for (column, sum) in (first_column..first_column + columns).zip(sums[part]) {
-                        normal[(cosine_term(l, m) + part) * size + column] = sum;
-                        normal[column * size + cosine_term(l, m) + part] = sum;
-                    }
-                }
-            };
             for other_m in 0..=m {
                 for other in (other_m..=all.order).map(|l| cosine_term(l, other_m)) {
                     factors.clear();
                     for summary in &summaries {
                         factors.push(summary.factors(m, other_m, other));
                     }
-                    for l in m..=all.order {
-                        enter(l, other, parts(other_m).len(), sum(&summaries, &factors, cosine_term(l, m)));
+                    // Within one order, the entries above the diagonal would be the same again.
+                    for term in (m..=all.order)
+                        .map(|l| cosine_term(l, m))
+                        .filter(|&term| m > other_m || term >= other)
+                    {
+                        enter(
+                            &mut normal,
+                            size,
+                            [(term, m), (other, other_m)],
+                            sum(&summaries, &factors, term),
+                        );
                     }
                 }
             }
@@ -191,11 +212,28 @@ impl Task for Normal<'_> {
             for summary in &summaries {
                 factors.push(summary.factors_of_measurements(m));
             }
-            for l in m..=all.order {
-                enter(l, size - 1, 1, sum(&summaries, &factors, cosine_term(l, m)));
+            for term in (m..=all.order).map(|l| cosine_term(l, m)) {
+                enter(&mut normal, size, [(term, m), (size - 1, 0)], sum(&summaries, &factors, term));
             }
         }
         normal
+    }
+}
+
+/// Puts the sums of two cosine terms, each given with its order, and of their sines in the lower triangle.
+#[inline(always)]
+fn enter(
+    normal: &mut [f64],
+    size: usize,
+    [(term, m), (other, other_m)]: [(usize, usize); 2],
+    sums: [[f64; 2]; 2],
+) {
+    for (part, other_part) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
+        // A term of order zero has no sine.
+        if part <= m && other_part <= other_m {
+            let (row, column) = (term + part, other + other_part);
+            normal[row.min(column) * size + row.max(column)] = sums[part][other_part];
+        }
     }
 }
 
@@ -226,16 +264,22 @@ impl<L: Lanes> Summary<L> {
     fn of(all: &Rings<'_>, rings: &[Vec<u32>]) -> Self {
         let (zero, order) = (L::zero(), all.order);
         let mut moments = vec![Moments { gains: [[zero; 2]; 3], measured: [[zero; 2]; 2] }; 2 * order + 1];
-        for index in 0..rings[0].len() {
-            let Loaded { a, b, turn, measured, .. } = all.load::<L>(rings, index);
-            let (gains, measured) = ([a * a, a * b, b * b], [a * measured, b * measured]);
-            let mut wave = [L::splat(1.0), zero];
+        // Two components at a time halve the moments' journeys to and from memory.
+        for index in (0..rings[0].len()).step_by(2) {
+            let mut both =
+                [Terms::of(all.load::<L>(rings, index)), Terms::of(all.load::<L>(rings, index + 1))];
             for (k, moments) in moments.iter_mut().enumerate() {
-                add_waves(&mut moments.gains, gains, wave);
-                if k <= order {
-                    add_waves(&mut moments.measured, measured, wave);
+                for Terms { gains, wave, .. } in &both {
+                    add_waves(&mut moments.gains, *gains, *wave);
                 }
-                wave = times(wave, turn);
+                if k <= order {
+                    for Terms { measured, wave, .. } in &both {
+                        add_waves(&mut moments.measured, *measured, *wave);
+                    }
+                }
+                for Terms { wave, turn, .. } in &mut both {
+                    *wave = times(*wave, *turn);
+                }
             }
         }
         let mut functions = vec![Function([zero; 2]); terms(order)];
@@ -325,7 +369,7 @@ mod tests {
             }
             let found = Rings::of(order, &components).unwrap().normal_equations(isa);
             let length = |column: usize| expected[column * (size + 1)].sqrt();
-            for at in 0..size * size - 1 {
+            for at in (0..size * size - 1).filter(|at| at % size >= at / size) {
                 let allowed = 1e-13 * length(at / size) * length(at % size);
                 assert!((found[at] - expected[at]).abs() <= allowed, "{isa}, order {order}, entry {at}");
             }

@@ -199,11 +199,12 @@ impl Sample {
     fn add_to(&self, map: &mut Map) {
         let Shared { options, context, .. } = &*self.shared;
         let flows = self.flows.get_or_init(|| {
+            let isa = context.devices()[0].isa();
             let strengths_t = match options.dipole_field {
                 true => self.points.dipole_strengths_t(),
-                false => self.points.strengths_t(&self.igrf, &self.frame, context.devices()[0].isa()),
+                false => self.points.strengths_t(&self.igrf, &self.frame, isa),
             };
-            self.points.flows(&self.pattern, &strengths_t)
+            self.points.flows(&self.pattern, &strengths_t, isa)
         });
         map.boundary_deg = self.boundary_deg;
         let (sign, midnight_deg) = (map.hemisphere.sign(), map.mlt_h[2] * 15.0);

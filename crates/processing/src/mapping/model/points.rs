@@ -11,7 +11,7 @@ use superdarn_algorithms::aacgm::Magnetic;
 use superdarn_algorithms::igrf::{Igrf, Probe};
 use superdarn_algorithms::legendre::{associated_legendre, factorial_ratio};
 use superdarn_core::Hemisphere;
-use superdarn_core::device::Isa;
+use superdarn_kernels::lanes::{Isa, Lanes, Task};
 
 use super::Pattern;
 use crate::mapping::geomagnetism::{Frame, SHELL_RADIUS_M, dipole_strength_t, radians, strengths_t};
@@ -118,10 +118,9 @@ impl Points {
     }
 
     /// The pattern's flow at each point, in a field of these strengths.
-    pub fn flows(&self, pattern: &Pattern, strengths_t: &[f64]) -> Vec<Flow> {
-        let flow = |(index, (&position, strength_t)): (usize, (&Magnetic, &f64))| {
-            let [equatorward, east] =
-                self.electric_field_mv_m(index, pattern).map(|part| part * self.cap.hemisphere.sign());
+    pub fn flows(&self, pattern: &Pattern, strengths_t: &[f64], isa: Isa) -> Vec<Flow> {
+        let flow = |((&position, strength_t), field_mv_m): ((&Magnetic, &f64), [f64; 2])| {
+            let [equatorward, east] = field_mv_m.map(|part| part * self.cap.hemisphere.sign());
             let strength_mt = 1e3 * strength_t;
             Flow {
                 position,
@@ -129,7 +128,8 @@ impl Points {
                 speed_m_s: (equatorward * equatorward + east * east).sqrt() / strength_mt,
             }
         };
-        self.positions.iter().zip(strengths_t).enumerate().map(flow).collect()
+        let fields_mv_m = isa.run(ElectricField { points: self, pattern });
+        self.positions.iter().zip(strengths_t).zip(fields_mv_m).map(flow).collect()
     }
 
     /// The pattern's potential at one point.
@@ -140,23 +140,46 @@ impl Points {
         let terms = ring.terms.iter().zip(&pattern.coefficients_kv).zip(waves);
         terms.map(|((term, coefficient_kv), wave)| (coefficient_kv * wave.scale(term.value)).re).sum()
     }
+}
 
-    /// The pattern's electric field at one point, towards the equator and towards the east.
-    fn electric_field_mv_m(&self, index: usize, pattern: &Pattern) -> [f64; 2] {
-        let (ring, degree) = (&self.rings[self.ring_indices[index]], self.cap.degree);
-        let waves = &self.waves[index * (2 * degree + 1)..];
-        let (mut slope_kv, mut westward_slope_kv) = (0.0, 0.0);
-        for l in 0..=degree {
-            let terms = ring.terms[l * l..].iter().zip(&pattern.coefficients_kv[l * l..]);
-            for ((term, coefficient_kv), wave) in terms.zip(&waves[degree - l..=degree + l]) {
-                slope_kv += (wave.scale(term.slope).scale(term.norm) * coefficient_kv).re;
-                westward_slope_kv += term.order * (coefficient_kv * wave.scale(term.value)).im;
+/// A pattern's electric field at each point, in mV/m towards the equator and towards the east.
+struct ElectricField<'a> {
+    points: &'a Points,
+    pattern: &'a Pattern,
+}
+
+impl Task for ElectricField<'_> {
+    type Output = Vec<[f64; 2]>;
+
+    /// Neighbouring points of one ring share the lanes.
+    #[inline(always)]
+    fn run<L: Lanes>(self) -> Self::Output {
+        let Points { cap, rings, ring_indices, waves: all_waves, .. } = self.points;
+        let (degree, orders) = (cap.degree, 2 * cap.degree + 1);
+        let (mut fields, mut waves) = (Vec::with_capacity(ring_indices.len()), vec![[L::zero(); 2]; orders]);
+        for points in ring_indices.chunk_by(usize::eq).flat_map(|ring| ring.chunks(L::WIDTH)) {
+            let (ring, first) = (&rings[points[0]], fields.len());
+            for (order, wave) in waves.iter_mut().enumerate() {
+                let own = |lane: usize| all_waves[(first + lane.min(points.len() - 1)) * orders + order];
+                *wave = [L::from_fn(|lane| own(lane).re), L::from_fn(|lane| own(lane).im)];
+            }
+            let (mut slope_kv, mut westward_slope_kv) = (L::zero(), L::zero());
+            for l in 0..=degree {
+                let terms = ring.terms[l * l..].iter().zip(&self.pattern.coefficients_kv[l * l..]);
+                for ((term, size_kv), &[re, im]) in terms.zip(&waves[degree - l..=degree + l]) {
+                    let [slope_re, slope_im] = [re * term.slope * term.norm, im * term.slope * term.norm];
+                    slope_kv = slope_kv + (slope_re * size_kv.re - slope_im * size_kv.im);
+                    let quadrature_kv = im * term.value * size_kv.re + re * term.value * size_kv.im;
+                    westward_slope_kv = westward_slope_kv + quadrature_kv * term.order;
+                }
+            }
+            let equatorward = slope_kv * -1e3 * cap.stretch() / SHELL_RADIUS_KM;
+            let east = westward_slope_kv * (1e3 / (SHELL_RADIUS_KM * ring.colatitude_rad.sin()));
+            for lane in 0..points.len() {
+                fields.push([equatorward.lane(lane), east.lane(lane)]);
             }
         }
-        [
-            -1e3 * slope_kv * self.cap.stretch() / SHELL_RADIUS_KM,
-            1e3 / (SHELL_RADIUS_KM * ring.colatitude_rad.sin()) * westward_slope_kv,
-        ]
+        fields
     }
 }
 

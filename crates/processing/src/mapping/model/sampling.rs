@@ -41,11 +41,12 @@ pub fn sample_pattern(
     let boundary_deg = checked_boundary_deg(&map, pattern.boundary_deg)?;
     let cap = Cap { boundary_deg, hemisphere: map.hemisphere, degree: pattern.degree };
     let points = Points::new(positions(boundary_deg), cap);
+    let isa = context.devices()[0].isa();
     let strengths_t = match options.dipole_field {
         true => points.dipole_strengths_t(),
-        false => points.strengths_t(&shared.igrf, &shared.frame, context.devices()[0].isa()),
+        false => points.strengths_t(&shared.igrf, &shared.frame, isa),
     };
-    let flows = points.flows(&pattern, &strengths_t).into_iter().enumerate();
+    let flows = points.flows(&pattern, &strengths_t, isa).into_iter().enumerate();
     let samples = flows.map(|(index, flow)| PatternPoint {
         position: flow.position,
         potential_kv: points.potential_kv(index, &pattern),
