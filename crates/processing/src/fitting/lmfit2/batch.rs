@@ -85,8 +85,10 @@ fn candidates<'a>(record: &'a Rawacf, sequence: &Sequence) -> Vec<Candidate<'a>>
     find_rows(record, &mut rows);
     let candidate = |(number, row): (usize, u16)| {
         let acf = record.acf.get(usize::from(row) * lags..)?.get(..lags)?;
-        let heard: Vec<_> = (0..acf.len()).filter(|&lag| sequence.is_heard(number, lag)).collect();
-        let usable: Vec<_> = heard.iter().copied().filter(|&lag| acf[lag] != Complex32::ZERO).collect();
+        let mut heard = Vec::from_iter(0..lags);
+        heard.retain(|&lag| sequence.is_heard(number, lag));
+        let mut usable = heard.clone();
+        usable.retain(|&lag| acf[lag] != Complex32::ZERO);
         (!usable.is_empty()).then_some(Candidate { number, acf, heard, usable })
     };
     rows.into_iter()
